@@ -30,6 +30,13 @@ export function howToInstall(name: BrowserName): string {
   return `No ${name} found. Run ${known[name].install}, or set ${name.toUpperCase()} to its executable.`;
 }
 
+/** Chromium's flags for WebGPU on its software adapter. */
+export const softwareGPU = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-unsafe-swiftshader",
+];
+
 export function launch(name: BrowserName = "chromium", args: string[] = []): Promise<Browser> {
   const executablePath = findBrowser(name);
   if (!executablePath) throw new Error(howToInstall(name));

@@ -4,62 +4,77 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hack-pad/safejs"
 
 	"monro/engine/kernel/wgsl"
 )
 
-// webGPU is the device that the worker provides: see site/lib/engine/gpu.ts. Its methods wait for promises,
-// so they must not be called from the goroutine that JavaScript called into.
+// webGPU is the device that the worker provides: see site/lib/engine/gpu.ts. It waits for promises,
+// so it must not be used from the goroutine that JavaScript called into.
 type webGPU struct{}
 
-func (webGPU) Open(source string, constants []byte, size int) (wgsl.Pipeline, error) {
-	opened, err := await(safejs.Global(), "monroPipeline", source, bytesToJS(constants), size)
-	return pipeline{opened}, err
+func (webGPU) IsSoftware() (bool, error) {
+	software, err := begin(must(safejs.Global().Get("monroGPU")), "isSoftware")()
+	return err == nil && must(software.Bool()), err
 }
 
-type pipeline struct{ safejs.Value }
+func (webGPU) Open(size int) (wgsl.Memory, error) {
+	opened, err := begin(must(safejs.Global().Get("monroGPU")), "openMemory", size)()
+	return memory{opened}, err
+}
 
-func (p pipeline) Dispatch(call []byte, workgroups int) (uint32, error) {
-	alarms, err := await(p.Value, "dispatch", bytesToJS(call), workgroups)
-	if err != nil {
-		return 0, err
+type memory struct{ safejs.Value }
+
+func (m memory) Compile(source string, constants, numbers []byte) (wgsl.Shader, error) {
+	compiled, err := begin(m.Value, "compile", source, bytesToJS(constants), bytesToJS(numbers))()
+	return shader{compiled}, err
+}
+
+func (m memory) Read(offset, size int) wgsl.Pending {
+	return pending(begin(m.Value, "read", offset, size))
+}
+
+func (m memory) Close() { must(m.Call("close")) }
+
+type shader struct{ safejs.Value }
+
+func (s shader) Dispatch(call, inputs []byte, columns, rows, resultSize int) wgsl.Pending {
+	return pending(begin(s.Value, "dispatch", bytesToJS(call), bytesToJS(inputs), columns, rows, resultSize))
+}
+
+func pending(wait func() (safejs.Value, error)) wgsl.Pending {
+	return func() ([]byte, time.Duration, error) {
+		done, err := wait()
+		if err != nil {
+			return nil, 0, err
+		}
+		milliseconds := must(must(done.Get("milliseconds")).Float())
+		return bytesToGo(must(done.Get("bytes"))), time.Duration(milliseconds * float64(time.Millisecond)), nil
 	}
-	return uint32(must(alarms.Int())), nil
 }
 
-func (p pipeline) Read(offset int, into []byte) error {
-	bytes, err := await(p.Value, "read", offset, len(into))
-	if err == nil {
-		_, err = safejs.CopyBytesToGo(into, bytes)
-	}
-	return err
-}
-
-func (p pipeline) Write(offset int, bytes []byte) error {
-	_, err := await(p.Value, "write", offset, bytesToJS(bytes))
-	return err
-}
-
-func (p pipeline) Close() { must(p.Call("close")) }
-
-// await calls a method that returns a promise, and waits for it to settle.
-func await(object safejs.Value, method string, args ...any) (value safejs.Value, err error) {
+// begin calls a method that returns a promise, and returns what waits for that to settle.
+func begin(object safejs.Value, method string, args ...any) func() (safejs.Value, error) {
+	var value safejs.Value
+	var err error
+	var resolve, reject safejs.Func
 	settled := make(chan struct{})
-	resolve := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
-		value = args[0]
-		close(settled)
-		return nil
-	}))
-	defer resolve.Release()
-	reject := must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
-		err = errors.New(must(must(args[0].Get("message")).String()))
-		close(settled)
-		return nil
-	}))
-	defer reject.Release()
+	handler := func(take func(safejs.Value)) safejs.Func {
+		return must(safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
+			take(args[0])
+			resolve.Release()
+			reject.Release()
+			close(settled)
+			return nil
+		}))
+	}
+	resolve = handler(func(v safejs.Value) { value = v })
+	reject = handler(func(v safejs.Value) { err = errors.New(must(must(v.Get("message")).String())) })
 	must(must(object.Call(method, args...)).Call("then", resolve, reject))
-	<-settled
-	return value, err
+	return func() (safejs.Value, error) {
+		<-settled
+		return value, err
+	}
 }

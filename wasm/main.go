@@ -10,7 +10,6 @@ import (
 	"github.com/hack-pad/safejs"
 
 	"monro/engine/kernel/simd"
-	"monro/engine/kernel/wgsl"
 	"monro/engine/study"
 )
 
@@ -20,9 +19,8 @@ var ballast = make([]byte, 12<<20)
 
 func main() {
 	defer runtime.KeepAlive(ballast)
-	cpu := simd.Host{Runtime: sharedHeap{}}
-	server := study.NewServer(cpu)
-	server.GPU = wgsl.Host{Device: webGPU{}, CPU: cpu}
+	server := study.NewServer(simd.Host{Runtime: sharedHeap{}})
+	server.GPU = webGPU{}
 
 	// A call may wait for the GPU, which the goroutine that JavaScript calls into must not do.
 	calls := make(chan []safejs.Value, 1)

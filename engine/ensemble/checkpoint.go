@@ -26,18 +26,13 @@ type Checkpoint struct {
 	Estimates  []Estimate // one for each observable
 	GroupSizes []float64
 
-	tallies []tally // dropped once all paths are in
+	tallies []stats.Tally // dropped once all paths are in
 }
 
 // Estimate describes one observable over the paths.
 type Estimate struct {
 	Mean, Stderr          float64
 	Quantiles, GroupMeans []float64
-}
-
-type tally struct {
-	moments   stats.Moments
-	histogram stats.Histogram
 }
 
 // checkpoints is a list in order of k.
@@ -47,7 +42,7 @@ type checkpoints []*Checkpoint
 func (list *checkpoints) at(k int64, observables int) *Checkpoint {
 	i, found := slices.BinarySearchFunc(*list, k, func(c *Checkpoint, k int64) int { return cmp.Compare(c.K, k) })
 	if !found {
-		*list = slices.Insert(*list, i, &Checkpoint{K: k, tallies: make([]tally, observables)})
+		*list = slices.Insert(*list, i, &Checkpoint{K: k, tallies: make([]stats.Tally, observables)})
 	}
 	return (*list)[i]
 }
@@ -64,8 +59,8 @@ func (c *Checkpoint) write(w *wire.Writer) {
 		w.Floats(trace)
 	}
 	for i := range c.tallies {
-		c.tallies[i].moments.Write(w)
-		c.tallies[i].histogram.Write(w)
+		c.tallies[i].Moments.Write(w)
+		c.tallies[i].Histogram.Write(w)
 	}
 }
 
@@ -78,8 +73,8 @@ func (c *Checkpoint) read(r *wire.Reader) {
 		}
 	}
 	for i := range c.tallies {
-		c.tallies[i].moments.Read(r)
-		c.tallies[i].histogram.Read(r)
+		c.tallies[i].Moments.Read(r)
+		c.tallies[i].Histogram.Read(r)
 	}
 	c.Estimates = nil
 }
@@ -91,8 +86,8 @@ func (c *Checkpoint) estimate() {
 	c.Estimates = make([]Estimate, len(c.tallies))
 	for i := range c.tallies {
 		t, e := &c.tallies[i], &c.Estimates[i]
-		e.Mean, e.Stderr = t.moments.Estimate()
-		e.Quantiles, e.GroupMeans = t.histogram.Quantiles(Levels), t.moments.GroupMeans()
-		c.GroupSizes = t.moments.GroupSizes()
+		e.Mean, e.Stderr = t.Moments.Estimate()
+		e.Quantiles, e.GroupMeans = t.Histogram.Quantiles(Levels), t.Moments.GroupMeans()
+		c.GroupSizes = t.Moments.GroupSizes()
 	}
 }

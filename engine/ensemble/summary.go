@@ -37,20 +37,11 @@ func (r *Recorder) Visit(v View) {
 	c, size := r.pending.at(v.K, r.watch.Observables), r.ensemble.blockSize()
 	c.Paths += int64(v.Count)
 	c.Diverged += int64(v.Diverged)
-	for o := range c.tallies {
-		values, block := v.Values(o), v.First/int64(size)
-		for part := range slices.Chunk(values, size) {
-			c.tallies[o].moments.Add(int(block%stats.Groups), part)
-			block++
-		}
-		if !r.watch.MeansOnly {
-			c.tallies[o].histogram.Add(values)
-		}
-	}
+	v.machine.Tally(c.tallies, size, int(v.First/int64(size)%stats.Groups), !r.watch.MeansOnly)
 	for i := 0; !r.watch.MeansOnly && i < v.Count && v.First+int64(i) < TracedPaths; i++ {
 		trace := &c.Traces[int(v.First)+i]
 		for o := range r.watch.Observables {
-			*trace = append(*trace, v.Values(o)[i])
+			*trace = append(*trace, v.Values(o, i, 1, 1)...)
 		}
 		for j := range min(r.watch.Coordinates, TracedCoordinates) {
 			*trace = append(*trace, v.State(i, j))

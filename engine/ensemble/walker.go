@@ -1,10 +1,26 @@
 package ensemble
 
 import (
+	"errors"
 	"time"
 
 	"monro/engine/kernel"
+	"monro/engine/stats"
 )
+
+// machine is a kernel.Machine or a kernel.GPUMachine.
+type machine interface {
+	Start(slot, count int, seed uint64, firstPath int64)
+	Stride(count int) int64
+	Advance(slot, count int, k, n int64)
+	Window() int
+	Observe(slot, count int, k int64) (diverged int, err error)
+	Sample(observable, first, every, count int) []float64
+	State(slot, j int) float64
+	Tally(into []stats.Tally, block, firstGroup int, quantiles bool)
+	Err() error
+	Close()
+}
 
 // View shows consecutive paths at one step. It is valid during one Visit.
 type View struct {
@@ -13,12 +29,14 @@ type View struct {
 	Count    int
 	Diverged int
 
-	machine *kernel.Machine
+	machine machine
 	slot    int
 }
 
-// Values holds an observable's value on each path.
-func (v View) Values(observable int) []float64 { return v.machine.Values(observable)[:v.Count] }
+// Values holds an observable on count paths, evenly spaced from path First + i on.
+func (v View) Values(observable, i, every, count int) []float64 {
+	return v.machine.Sample(observable, i, every, count)
+}
 
 // State is one coordinate of the states of path First + i.
 func (v View) State(i, coordinate int) float64 { return v.machine.State(v.slot+i, coordinate) }
@@ -35,7 +53,7 @@ type Visitor interface {
 type Walker struct {
 	ensemble     Ensemble
 	visitor      Visitor
-	machine      *kernel.Machine
+	machine      machine
 	first, count int64
 	batchSize    int64
 
@@ -54,14 +72,24 @@ type round struct {
 
 // Walk prepares a share of the paths. The walker must be closed.
 func (e Ensemble) Walk(host kernel.Host, share Share, visitor Visitor) (*Walker, error) {
-	w := &Walker{ensemble: e, visitor: visitor, batchSize: int64(e.batchSize() * host.Breadth()), k: -1, seen: -1}
-	w.first, w.count = e.pathsOf(share)
-	slots := w.count
-	if e.Streamed {
-		slots = min(slots, w.batchSize)
+	gpu, onGPU := host.(kernel.GPU)
+	batch, err := e.batchSize(), error(nil)
+	if onGPU {
+		if batch, err = gpu.Batch(e.Program, batch); err != nil {
+			return nil, err
+		}
 	}
-	var err error
-	w.machine, err = e.Program.Open(host, max(int(slots), 1))
+	w := &Walker{ensemble: e, visitor: visitor, batchSize: int64(batch), k: -1, seen: -1}
+	w.first, w.count = e.pathsOf(share)
+	slots := int(max(w.count, 1))
+	if e.Streamed {
+		slots = min(slots, batch)
+	}
+	if onGPU {
+		w.machine, err = gpu.Open(e.Program, slots, batch, e.Paths)
+	} else {
+		w.machine, err = e.Program.Open(host, slots)
+	}
 	return w, err
 }
 
@@ -159,17 +187,21 @@ func (w *Walker) move() error {
 		w.machine.Advance(slot, count, r.k, steps)
 		r.k += steps
 	case r.k == visit:
-		if err := w.show(slot, count); err != nil {
+		switch err := w.show(slot, count); {
+		case errors.Is(err, kernel.ErrAgain):
+			r.k = -1
+		case err != nil:
 			return err
+		default:
+			r.seen = visit
 		}
-		r.seen = visit
 	case r.done+int64(count) < r.count:
 		r.done += int64(count)
 		w.beginBatch()
 	default:
 		w.k, w.seen, w.round = r.end, r.seen, nil
 	}
-	return nil
+	return w.machine.Err()
 }
 
 func (w *Walker) show(slot, count int) error {

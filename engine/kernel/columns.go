@@ -12,6 +12,7 @@ import (
 // columns says which words of a path hold what. The generator's state takes the first three.
 type columns struct {
 	chains   int   // the first chain; each takes a word, and counts from 0
+	first    int   // the first column after the chains
 	states   []int // of each coordinate
 	fault    int   // the code, value and step of the path's first fault; 0 if the model can have none
 	gathered int   // the first of the columns that a step may find by a varying index, which come last
@@ -30,7 +31,8 @@ func (c *compiler) layOut() columns {
 		}
 	}
 	out := columns{chains: len(random.Stream{}.State), states: make([]int, c.Dimension())}
-	out.words = out.chains + len(c.Chains)
+	out.first = out.chains + len(c.Chains)
+	out.words = out.first
 	place := func(indexed bool) {
 		for _, s := range c.States {
 			if indexed == (s.Patch != nil || slices.Contains(gathered[s.Offset:][:len(s.Leaves)], true)) {
@@ -82,8 +84,9 @@ func (l *lowering) storeChain(i int, value expr.Expr) {
 	l.tape.Write(tape.Store, l.columns.chains+i, index)
 }
 
-// storeStates writes the updates. A gather may read any column of its state, so those states change only at the end.
-func (l *lowering) storeStates() {
+// storeStates writes the updates, as next makes them for a coordinate, or for −1 in a patch.
+// A gather may read any column of its state, so those states change only at the end.
+func (l *lowering) storeStates(next func(e expr.Expr, j int) tape.Value) {
 	var last []func()
 	write := func(op tape.Op, column int, operands ...tape.Value) {
 		if column < l.columns.gathered {
@@ -99,14 +102,14 @@ func (l *lowering) storeStates() {
 		first := l.columns.states[s.Offset]
 		if s.Patch == nil {
 			for i, e := range s.Next {
-				write(tape.Store, first+2*i, l.sticky(e, s.Offset+i))
+				write(tape.Store, first+2*i, next(e, s.Offset+i))
 			}
 			continue
 		}
 		runs := len(s.Leaves) / len(s.Patch.Values)
 		index, invalid := l.index(l.scheduled[s.Patch.Index], runs)
 		for i, e := range s.Patch.Values {
-			write(tape.Scatter, first+2*i, spoil(l.root(e), invalid), index.Cell(runs, 2*len(s.Patch.Values)))
+			write(tape.Scatter, first+2*i, spoil(next(e, -1), invalid), index.Cell(runs, 2*len(s.Patch.Values)))
 		}
 	}
 	for _, store := range last {
@@ -117,6 +120,9 @@ func (l *lowering) storeStates() {
 // sticky is a coordinate's next value, which stays non-finite once it is. Most updates do so of themselves.
 func (l *lowering) sticky(next expr.Expr, j int) tape.Value {
 	const patience = 32
+	if j < 0 {
+		return l.root(next)
+	}
 	queue := []expr.Expr{l.scheduled[next]}
 	for tries := 0; tries < patience && len(queue) > 0; tries, queue = tries+1, queue[1:] {
 		switch n := l.Graph.Node(queue[0]); n.Op {

@@ -25,20 +25,24 @@ const (
 	starting phase = iota
 	stepping
 	observing
+	incrementing // stepping in float32, on a GPU
 	phases
 )
 
 func (p phase) prelude() int { return 2 * int(p) }
 func (p phase) body() int    { return 2*int(p) + 1 }
 
-// Program is a compiled model. Goroutines may share it.
+// Program is a compiled model. Goroutines may share it, except to open it on a GPU.
 type Program struct {
 	model    *model.Model
 	columns  columns
 	routines []*tape.Code
-	source   *tape.Tape  // of the step
 	shared   [phases]int // the streams that each prelude writes
 	costs    []int       // of each routine
+
+	compiler   *compiler
+	increments *tape.Code // the body of incrementing, which no host runs
+	compares   bool       // whether that compares or rounds any number
 }
 
 // Compile compiles a model whose limits are bound. It extends the model's graph.
@@ -48,18 +52,25 @@ func Compile(m *model.Model) (*Program, error) {
 		return nil, fmt.Errorf("the model needs about %d instructions, and the limit of a kernel is %d: "+
 			"sum over a random batch, or use fewer draws or calls of functions such as sin and ^", length, MaxLength)
 	}
-	p := &Program{model: m, columns: c.columns}
-	for ph, build := range [phases]func() *lowering{c.start, c.step, c.observe} {
+	p := &Program{model: m, columns: c.columns, compiler: c}
+	for ph, build := range [incrementing]func() *lowering{c.start, c.step, c.observe} {
 		l := build()
 		for _, t := range []*tape.Tape{l.prelude.tape, l.tape} {
 			code := elementary.Expand(t).Schedule()
 			p.routines, p.costs = append(p.routines, code), append(p.costs, code.Cost()+1)
 		}
-		if p.shared[ph] = l.streams; phase(ph) == stepping {
-			p.source = l.tape
-		}
+		p.shared[ph] = l.streams
 	}
 	return p, nil
+}
+
+// withIncrements returns a copy of the program that a GPU can step.
+func (p Program) withIncrements() *Program {
+	l := p.compiler.incrementalStep()
+	p.routines = append(slices.Clip(p.routines), elementary.Expand(l.prelude.tape).Schedule())
+	p.shared[incrementing], p.increments = l.streams, l.tape.Schedule()
+	p.compares = slices.ContainsFunc(p.increments.Instrs, func(in tape.Instr) bool { return in.Op >= tape.Floor && in.Op <= tape.NotEqual })
+	return &p
 }
 
 // MaxLength is the most instructions that a model may take, its elementary functions and laws spelled out.
@@ -177,6 +188,14 @@ func (c *compiler) start() *lowering {
 }
 
 func (c *compiler) step() *lowering {
+	return c.stepWith(c.stepRoots(), func(l *lowering) {
+		l.watch(c.Faults.Step)
+		l.storeStates(l.sticky)
+	})
+}
+
+// stepWith draws, lowers the roots and moves the chains. It leaves the states to store.
+func (c *compiler) stepWith(roots []expr.Expr, store func(l *lowering)) *lowering {
 	l := c.newLowering()
 	t := l.tape
 	stream := &random.Stream{Counter: l.share(random.Counter(l.prelude.k()), false)}
@@ -184,12 +203,11 @@ func (c *compiler) step() *lowering {
 		stream.State[i] = t.Read(tape.Load, false, i)
 	}
 	drawn := l.drawWords(stream, false)
-	l.lower(c.stepRoots())
+	l.lower(roots)
 	for i, chain := range c.Chains {
 		l.storeChain(i, chain.Next)
 	}
-	l.watch(c.Faults.Step)
-	l.storeStates()
+	store(l)
 	if drawn {
 		l.storeStream(stream)
 	}
@@ -202,6 +220,8 @@ const (
 	streamFault
 	extraStreams
 )
+
+func (p *Program) streams() int { return len(p.model.Observables) + extraStreams }
 
 func (c *compiler) observe() *lowering {
 	l := c.newLowering()

@@ -235,7 +235,7 @@ func (l *lowering) arithmetic(n expr.Node) tape.Value {
 	case expr.Times:
 		return a.Mul(b).Do(tape.AndNot, a.Float(tape.Equal, 0).Do(tape.Or, b.Float(tape.Equal, 0)))
 	case expr.Min, expr.Max:
-		extreme := b.Do(map[expr.Op]tape.Op{expr.Min: tape.Lower, expr.Max: tape.Higher}[n.Op], a) // NaN if b is
+		extreme := b.Do(extremes[n.Op], a) // NaN if b is
 		if n.A.IsConst() && !l.Graph.Bounds(n.A).Singular {
 			return extreme
 		}
@@ -243,6 +243,8 @@ func (l *lowering) arithmetic(n expr.Node) tape.Value {
 	}
 	return a.Do(n.Op.Primitive(), b)
 }
+
+var extremes = map[expr.Op]tape.Op{expr.Min: tape.Lower, expr.Max: tape.Higher}
 
 func isPowerOfTwo(v float64) bool {
 	fraction, _ := math.Frexp(v)

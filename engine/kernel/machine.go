@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"monro/engine/kernel/tape"
+	"monro/engine/stats"
 )
 
 // Align divides the first slot of every range of paths. A call may spoil the slots up to the next multiple of it.
@@ -27,12 +28,15 @@ const (
 	maxMemory = 1 << 30
 	maxWindow = 1 << 14
 	maxOutput = 1 << 24 // bytes, unless a window of 1024 paths needs more
+	// budget is the most work in a call, in the units of Cost. That is about a millisecond, since an engine may finish
+	// a call in the slow code that it began in.
+	budget = 1 << 25
 )
 
 // Open makes a machine with room for the given number of paths.
 func (p *Program) Open(host Host, slots int) (*Machine, error) {
-	streams := len(p.model.Observables) + extraStreams
-	m := &Machine{Program: p, window: min(tape.RoundUp(slots, Align), maxWindow*host.Breadth(), tape.RoundUp(maxOutput/8/streams, 1024))}
+	streams := p.streams()
+	m := &Machine{Program: p, window: min(tape.RoundUp(slots, Align), maxWindow, tape.RoundUp(maxOutput/8/streams, 1024))}
 	m.outputs = 8 * tape.Span * slices.Max(p.shared[:])
 	m.paths = m.outputs + 8*m.window*streams
 	size := int64(m.paths) + int64(tape.RoundUp(slots, Align))*int64(p.PathBytes())
@@ -40,7 +44,7 @@ func (p *Program) Open(host Host, slots int) (*Machine, error) {
 		return nil, fmt.Errorf("%d paths of this model need %d MiB at once; the limit is %d MiB", slots, size>>20, maxMemory>>20)
 	}
 	var err error
-	program := &tape.Program{Routines: p.routines, Source: p.source, Main: stepping.body(), Words: p.columns.words, Paths: slots}
+	program := &tape.Program{Routines: p.routines, Main: stepping.body(), Words: p.columns.words, Paths: slots}
 	m.instance, err = host.Load(program, int(size))
 	if err != nil {
 		return nil, err
@@ -51,6 +55,9 @@ func (p *Program) Open(host Host, slots int) (*Machine, error) {
 // Close frees the machine.
 func (m *Machine) Close() { m.instance.Close() }
 
+// Err is nil, since only a GPU can fail between calls.
+func (*Machine) Err() error { return nil }
+
 // Window is the most paths that Observe takes: all the slots, or a multiple of 1024.
 func (m *Machine) Window() int { return m.window }
 
@@ -59,9 +66,9 @@ func (m *Machine) Start(slot, count int, seed uint64, firstPath int64) {
 	m.run(starting, slot, count, 0, 1, seed, uint64(firstPath))
 }
 
-// Stride is how many steps count paths take in a short while: a millisecond on a processor, and some more on a GPU.
+// Stride is how many steps count paths take in about a millisecond.
 func (m *Machine) Stride(count int) int64 {
-	return int64(max(m.instance.Budget()/(max(count, Align)*m.Cost()+m.SharedCost()), 1))
+	return int64(max(budget/(max(count, Align)*m.Cost()+m.SharedCost()), 1))
 }
 
 // Advance takes n steps from step k.
@@ -72,11 +79,17 @@ func (m *Machine) Advance(slot, count int, k, n int64) {
 	}
 }
 
-func (m *Machine) run(p phase, slot, count int, k int64, steps int, seed, firstPath uint64) {
+// prelude computes a phase's functions of k, and returns the shared streams.
+func (m *Machine) prelude(p phase, k int64, steps int) []byte {
 	if m.shared[p] > 0 {
 		m.instance.Run(tape.Call{Routine: p.prelude(), Lanes: steps, Steps: 1, Stride: 8 * tape.Span, Args: [2]uint64{math.Float64bits(float64(k))}})
 	}
-	lanes := tape.RoundUp(m.instance.Budget()/steps/m.costs[p.body()]+1, Align)
+	return m.instance.Memory()[:m.outputs]
+}
+
+func (m *Machine) run(p phase, slot, count int, k int64, steps int, seed, firstPath uint64) {
+	m.prelude(p, k, steps)
+	lanes := tape.RoundUp(budget/steps/m.costs[p.body()]+1, Align)
 	for done := 0; done < count; done += lanes {
 		m.instance.Run(tape.Call{
 			Routine: p.body(), Lanes: min(lanes, count-done), Steps: steps, Paths: m.paths + (slot+done)*m.PathBytes(),
@@ -95,18 +108,24 @@ type FaultError struct {
 func (f *FaultError) Error() string { return f.Err.Error() }
 func (f *FaultError) Unwrap() error { return f.Err }
 
-// Observe evaluates the observables at step k, for Values. It counts the paths that have diverged by then.
-// The error is the host's, or else the *FaultError of the lowest slot that has one.
+// firstFault explains the first fault among the codes of the paths from a slot on, if there is one.
+func (p *Program) firstFault(slot int, codes []float64, read func(slot, column int) float64) error {
+	i := slices.IndexFunc(codes, func(code float64) bool { return code != 0 })
+	if i < 0 {
+		return nil
+	}
+	at := int64(read(slot+i, p.columns.fault+4))
+	return &FaultError{slot + i, at, p.model.Explain(read(slot+i, p.columns.fault), read(slot+i, p.columns.fault+2), at)}
+}
+
+// Observe evaluates the observables at step k. It counts the paths that have diverged by then.
+// The error is the *FaultError of the lowest slot that has one.
 func (m *Machine) Observe(slot, count int, k int64) (diverged int, err error) {
 	m.run(observing, slot, count, k, 1, 0, 0)
 	m.observed = count
-	if err := m.instance.Err(); err != nil {
-		return 0, err
-	}
 	if m.columns.fault > 0 {
-		if i := slices.IndexFunc(m.Values(len(m.model.Observables)+streamFault), func(code float64) bool { return code != 0 }); i >= 0 {
-			at := int64(m.read(slot+i, m.columns.fault+4))
-			return 0, &FaultError{slot + i, at, m.model.Explain(m.read(slot+i, m.columns.fault), m.read(slot+i, m.columns.fault+2), at)}
+		if err := m.firstFault(slot, m.Values(len(m.model.Observables)+streamFault), m.read); err != nil {
+			return 0, err
 		}
 	}
 	for _, v := range m.Values(len(m.model.Observables) + streamDiverged) {
@@ -124,7 +143,34 @@ func (m *Machine) Values(observable int) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(stream))), m.observed)
 }
 
-// State is coordinate j, counted over all states, of the path in a slot. On a GPU it is as of the last Observe, like Chain.
+// Sample holds count of the Values, evenly spaced from the given one on, until the next Observe.
+func (m *Machine) Sample(observable, first, every, count int) []float64 {
+	values := m.Values(observable)
+	if every == 1 {
+		return values[first:][:count]
+	}
+	sample := make([]float64, count)
+	for i := range sample {
+		sample[i] = values[first+i*every]
+	}
+	return sample
+}
+
+// Tally adds each observable's Values to a tally, in blocks that go to the groups in turn from the given one.
+func (m *Machine) Tally(into []stats.Tally, block, firstGroup int, quantiles bool) {
+	for o := range into {
+		group := firstGroup
+		for part := range slices.Chunk(m.Values(o), block) {
+			into[o].Moments.Add(group%stats.Groups, part)
+			group++
+		}
+		if quantiles {
+			into[o].Histogram.Add(m.Values(o))
+		}
+	}
+}
+
+// State is coordinate j, counted over all states, of the path in a slot.
 func (m *Machine) State(slot, j int) float64 { return m.read(slot, m.columns.states[j]) }
 
 // Chain is the state, from 1, of a chain on the path in a slot.

@@ -40,8 +40,7 @@ func (m *Moments) Add(group int, block []float64) {
 			m.spoiled = true
 			return
 		}
-		_, exp = math.Frexp(largest)
-		exp = min(max(exp, -1000), 1000)
+		exp = exponentOf(largest)
 		mean, spread = center(block, math.Ldexp(1, -exp))
 	}
 	exact := split(mean, exp)
@@ -51,10 +50,44 @@ func (m *Moments) Add(group int, block []float64) {
 	m.squares.add(split(spread, 2*exp), scaled{digits: 1})
 }
 
+// exponentOf is the power of two that brings a size near 1, as far as the inverse stays a normal number.
+func exponentOf(size float64) int {
+	_, exp := math.Frexp(size)
+	return min(max(exp, -1000), 1000)
+}
+
+// Sums describes Count values by the sum of their distances from an origin, and that of the squares of those.
+type Sums struct {
+	Count                  int
+	Origin, Total, Squares float64
+}
+
+// center gives the mean, and the sum of squares about it.
+func (s Sums) center() (mean, spread float64) {
+	n := float64(s.Count)
+	return s.Origin + s.Total/n, max(s.Squares-float64(s.Total*(s.Total/n)), 0)
+}
+
+// AddSums adds any number of values to a group, given their sums after division by 2^exp.
+func (m *Moments) AddSums(group int, sums Sums, exp int) {
+	g := &m.groups[group]
+	g.count += int64(sums.Count)
+	mean, spread := sums.center()
+	if mean-mean != 0 {
+		m.spoiled = true
+		return
+	}
+	var total sum
+	total.add(split(mean, exp), scaled{digits: int64(sums.Count)})
+	g.total.merge(&total)
+	m.squares.addTimes(split(mean, exp), &total)
+	m.squares.add(split(spread, 2*exp), scaled{digits: 1})
+}
+
 // center gives the mean of scale·x, and the sum of squares about it. Measuring from the first value keeps the digits
 // when the mean is large beside the spread, and costs at most ten bits when that value is an outlier.
 func center(block []float64, scale float64) (mean, spread float64) {
-	origin, n := float64(block[0]*scale), float64(len(block))
+	origin, n := float64(block[0]*scale), len(block)
 	var s, q float64
 	for ; len(block) >= 8; block = block[8:] { // Unrolled, because a loop's back edge is slow on WebAssembly.
 		a, b := float64(block[0]*scale)-origin, float64(block[1]*scale)-origin
@@ -69,7 +102,7 @@ func center(block []float64, scale float64) (mean, spread float64) {
 		s += d
 		q += float64(d * d)
 	}
-	return origin + s/n, max(q-float64(s*(s/n)), 0)
+	return Sums{n, origin, s, q}.center()
 }
 
 func squares(a, b float64) float64 { return float64(a*a) + float64(b*b) }

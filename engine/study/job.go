@@ -48,6 +48,8 @@ type Progress struct {
 	Done     bool    `json:"done"`
 	Fraction float64 `json:"fraction"`
 	K        int64   `json:"k"` // the least goal that the share can still meet
+	// Emulated says why a GPU has stepped some paths in float64, if it has.
+	Emulated string `json:"emulated,omitempty"`
 }
 
 // Options say what a result should hold.
@@ -62,9 +64,10 @@ type Job struct {
 	experiment experiment
 	goal       goal
 
-	task    task
-	busy    time.Duration // in this share
-	longest time.Duration // of all shares merged
+	task     task
+	emulated string
+	busy     time.Duration // in this share
+	longest  time.Duration // of all shares merged
 }
 
 // Source is the plan's model.
@@ -129,6 +132,7 @@ func (j *Job) Advance(budget time.Duration) (Progress, error) {
 	start := time.Now()
 	progress, err := j.task.advance(j.goal, start.Add(budget))
 	j.busy += time.Since(start)
+	progress.Emulated = j.emulated
 	return progress, j.source.locate(err)
 }
 

@@ -89,21 +89,23 @@ type lawTask struct {
 func (t *lawTask) Next(k int64) int64 { return max(k+1, t.law.BurnIn) }
 
 func (t *lawTask) Visit(v ensemble.View) {
-	l, values := t.law, v.Values(0)
-	period, root := l.period(), l.Roots[l.State]
-	for i := int((v.K - l.BurnIn + period - v.First%period) % period); i < v.Count; i += int(period) {
-		t.samples = append(t.samples, values[i])
-		if path := v.First + int64(i); path < cloudPaths && len(root) > 1 {
-			scaled := func(j int) float64 { return (v.State(i, l.state.Offset+j) - root[j]) / math.Sqrt(l.Alpha) }
-			t.cloud = append(t.cloud, float64(path), scaled(0), scaled(1))
-		}
+	l := t.law
+	period, root := int(l.period()), l.Roots[l.State]
+	first := int((v.K - l.BurnIn + l.period() - v.First%l.period()) % l.period())
+	if first >= v.Count {
+		return
+	}
+	t.samples = append(t.samples, v.Values(0, first, period, (v.Count-first+period-1)/period)...)
+	for i := first; i < v.Count && v.First+int64(i) < cloudPaths && len(root) > 1; i += period {
+		scaled := func(j int) float64 { return (v.State(i, l.state.Offset+j) - root[j]) / math.Sqrt(l.Alpha) }
+		t.cloud = append(t.cloud, float64(v.First+int64(i)), scaled(0), scaled(1))
 	}
 }
 
 func (t *lawTask) advance(_ goal, deadline time.Time) (Progress, error) {
 	last := t.law.lastStep()
 	done, err := t.walker.Advance(last, deadline)
-	return Progress{done, t.walker.Fraction(last), last}, err
+	return Progress{Done: done, Fraction: t.walker.Fraction(last), K: last}, err
 }
 
 func (t *lawTask) take(w *wire.Writer, _ bool) {

@@ -34,13 +34,17 @@ func (s *sampler) columns() int { return max(s.watch.Coordinates+s.watch.Observa
 func (s *sampler) Next(int64) int64 { return math.MaxInt64 }
 
 func (s *sampler) Visit(v ensemble.View) {
+	observed := make([][]float64, s.watch.Observables)
+	for o := range observed {
+		observed[o] = v.Values(o, 0, 1, v.Count)
+	}
 	values := make([]float64, 0, v.Count*s.columns())
 	for i := range v.Count {
 		for j := range s.watch.Coordinates {
 			values = append(values, v.State(i, j))
 		}
-		for o := range s.watch.Observables {
-			values = append(values, v.Values(o)[i])
+		for _, column := range observed {
+			values = append(values, column[i])
 		}
 	}
 	s.news = append(s.news, sampleRows{v.First, values})

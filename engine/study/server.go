@@ -1,7 +1,7 @@
 // Package study holds the verbs that users call, shared by the bridge and the command line.
 //
-// A plain verb (presets, check, theory, table, reference, fit) turns a request into a result. A sampled verb (run, law,
-// sweep) is planned once and split into shares. Each share advances in short slices and yields partial results, which
+// A plain verb (presets, check, theory, table, reference, fit, gpu) turns a request into a result. A sampled verb (run,
+// law, sweep) is planned once and split into shares. Each share advances in short slices and yields partial results, which
 // merge in any one place to the same bits however the work was split.
 package study
 
@@ -16,13 +16,14 @@ import (
 
 	"monro/engine/ensemble"
 	"monro/engine/kernel"
+	"monro/engine/kernel/wgsl"
 	"monro/engine/model"
 	"monro/engine/table"
 )
 
 // Server answers verbs that arrive as JSON, and keeps the jobs that are open. It is for one goroutine.
 type Server struct {
-	GPU     kernel.Host // for jobs opened with the backend gpu; nil where there is none
+	GPU     wgsl.Device // for jobs opened with the backend gpu; nil where there is none
 	host    kernel.Host
 	jobs    map[int]*Job
 	results encoder
@@ -57,6 +58,8 @@ func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error
 		return answer(request, Theory)
 	case "fit":
 		return answer(request, Refit)
+	case "gpu":
+		return Reply{JSON: Encode(s.hasGPU())}, nil
 	case "plan":
 		return plan(request)
 	case "open":
@@ -64,6 +67,14 @@ func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error
 	default:
 		return s.callJob(verb, request, blobs)
 	}
+}
+
+func (s *Server) hasGPU() bool {
+	if s.GPU == nil {
+		return false
+	}
+	_, err := s.GPU.IsSoftware()
+	return err == nil
 }
 
 func plan(request []byte) (Reply, error) {
@@ -107,11 +118,15 @@ type openRequest struct {
 }
 
 func (s *Server) open(r openRequest) (any, error) {
-	host := map[string]kernel.Host{"": s.host, "cpu": s.host, "gpu": s.GPU}[r.Backend]
-	if host == nil {
+	onGPU := r.Backend == "gpu" && s.GPU != nil
+	if !onGPU && r.Backend != "" && r.Backend != "cpu" {
 		return nil, fmt.Errorf("backend: got %q, want cpu or gpu", r.Backend)
 	}
 	job, err := r.Plan.Open()
+	host := s.host
+	if onGPU {
+		host = kernel.GPU{Host: host, Device: s.GPU, Emulating: func(reason string) { job.emulated = reason }}
+	}
 	if err == nil {
 		err = job.Start(host, ensemble.Share{Index: r.Share, Count: r.Shares})
 	}

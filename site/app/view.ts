@@ -5,6 +5,7 @@ import type { ComponentType } from "preact";
 import type { Backend, CheckResult, Param, RunResult, Simulation, TheoryResult } from "../lib/monro.ts";
 import type { Tasks } from "./lab/tasks.ts";
 
+export type { Monitor } from "./lab/tasks.ts";
 export { usePausable, useWork, type Work, type WorkContext } from "./lab/work.ts";
 
 /** A parameter's value: a number, a vector, or a matrix by rows. */

@@ -28,7 +28,7 @@ export interface Source extends Provenance {
 /** Gives the figures below it the provenance of what they show, at the moment of export. */
 export const ProvenanceContext = createContext<(() => Provenance) | null>(null);
 
-export function provenanceOf({ text, set, seed, paths, checked }: Model, run: RunResult | null): Provenance {
+export function provenanceOf({ text, set, seed, paths, backend, checked }: Model, run: RunResult | null): Provenance {
   const changed = checked.params.filter(({ name }) => Object.hasOwn(set, name));
   const model = changed.reduceRight(
     (text, { span, value }) => text.slice(0, span.start) + JSON.stringify(value) + text.slice(span.end),
@@ -42,7 +42,7 @@ export function provenanceOf({ text, set, seed, paths, checked }: Model, run: Ru
     seed,
     paths,
     steps: run?.k.at(-1) ?? 0,
-    backend: run?.backend ?? "cpu",
+    backend: backend ?? "cpu",
   };
 }
 

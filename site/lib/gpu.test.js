@@ -1,11 +1,11 @@
-// The GPU back end, on Chromium's software adapter. Both back ends share their random streams, so paths can be compared.
+// The GPU back end, on Chromium's software adapter. Both back ends share their random streams, so results can be compared.
+// engine/conformance.test.js holds the shaders themselves to the CPU.
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { launch } from "../../scripts/browser.ts";
+import { launch, softwareGPU } from "../../scripts/browser.ts";
 import { address, visit } from "../tests/harness.ts";
 
-const software = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--enable-unsafe-swiftshader"];
 let browser;
 let page;
 
@@ -15,7 +15,7 @@ async function loadLibrary(url) {
   globalThis.simulate = async (text, backend, paths, steps) => {
     const sim = await monro.open(text, { backend, paths, workers: 1 });
     try {
-      return { ...(await sim.run({ steps })), ...(await sim.samples()) };
+      return { ...(await sim.run({ steps, detail: true })), ...(await sim.samples()) };
     } finally {
       sim.close();
     }
@@ -23,7 +23,7 @@ async function loadLibrary(url) {
 }
 
 before(async () => {
-  browser = await launch("chromium", software);
+  browser = await launch("chromium", softwareGPU);
   page = await browser.newPage();
   await page.goto(await address("blank.html"));
   await page.evaluate(loadLibrary, await address("monro.js"));
@@ -32,121 +32,109 @@ after(() => browser.close());
 
 const on = (backend, text, paths, steps) => page.evaluate((...args) => simulate(...args), text, backend, paths, steps);
 
-/** Every state and observable of every path must agree, relative to its size plus one. */
-async function conforms(text, tolerance, paths = 100, steps = 5) {
-  const [cpu, gpu] = [await on("cpu", text, paths, steps), await on("gpu", text, paths, steps)];
+const both = async (...run) => [await on("cpu", ...run), await on("gpu", ...run)];
+
+function assertClose(got, want, tolerance, label) {
+  assert.ok(got === want || Math.abs(got - want) <= tolerance, `${label}: got ${got}, want ${want}`);
+}
+
+/** Holds each mean, at each checkpoint, to a part of its standard error. What has none must keep five digits. */
+function assertAgree(cpu, gpu, label, errors = 0.5) {
   assert.equal(gpu.backend, "gpu");
-  assert.equal(gpu.rows.length, paths);
-  for (const [i, row] of cpu.rows.entries()) {
-    for (const [j, want] of row.entries()) {
-      const got = gpu.rows[i][j];
-      assert.ok(
-        Math.abs(got - want) <= tolerance * (1 + Math.abs(want)),
-        `${cpu.columns[j]}: got ${got}, want ${want}`,
-      );
+  assert.deepEqual([gpu.k, gpu.divergedBy], [cpu.k, cpu.divergedBy], label);
+  for (const [name, { mean, stderr }] of Object.entries(cpu.observables)) {
+    for (const [i, want] of mean.entries()) {
+      const noiseless = stderr[i] <= 1e-14 * Math.abs(want);
+      const tolerance = noiseless ? 1e-5 * Math.abs(want) : errors * stderr[i];
+      assertClose(gpu.observables[name].mean[i], want, tolerance, `${label}, ${name} at k = ${cpu.k[i]}`);
     }
   }
 }
 
-test("arithmetic and elementary functions keep twelve digits", () => {
-  const formulas = `x * y + x; x / (1 + y); sqrt(y); exp(x); expm1(x * 1e-9) * 1e9; log(y); log1p(y * 1e-9) * 1e9; log1p(y); sin(x);
-    cos(x); tanh(x); sigmoid(x); softplus(x); y^1.3; y^(x / 4); (-2)^i; floor(3^i); floor(x) + ceil(y); floor(3 * i / 3); sign(x);
-    min(x, y) - max(x, 1); if(x > 0, log(x), 0); if(x > 0 and sqrt(x) > 1 or not y < 2, 1, 2); grad(f, x * (i - 1)); abs(x) + k`;
-  const states = formulas.split(";").map((formula, i) => `state f${i} = 0\nf${i}' = ${formula.trim()}`);
-  const model = `state x ~ uniform(-8, 8)
-    state y ~ uniform(0.01, 5)
-    state i ~ index(9)
-    let f(u) = sqrt(u^2)
-    x' = x
-    y' = y
-    i' = i
-    observe o = x`;
-  return conforms([model, ...states].join("\n"), 1e-12, 200, 1);
-});
-
-test("every law gives the same draws", () => {
-  const laws =
-    `normal(1, 2); uniform(0, 1); laplace(0, 1); student(3); student(2 + n); rademacher(); bernoulli(0.3); index(7);
-    index(1e6); categorical([0.2, 0, 0.8]); categorical([1, 2, 3, 4, 5, 5] / 20); categorical([n, 2, 1] / 4)`.split(
-      ";",
-    );
-  const draws = laws.map((law, i) => `noise e${i} ~ ${law.trim()}\nstate x${i} = 0\nx${i}' = e${i}`);
-  return conforms(["state n = 1\nn' = n", ...draws, "observe o = n"].join("\n"), 1e-6);
-});
-
-test("chains, tables, patches and matrix products follow the same paths", () =>
-  conforms(
-    `step alpha = 1 / (k + 2)^0.6
-    chain z = [0.2, 0.8; 0.5, 0.5]
-    chain s = normalizerows(outer(ones(6), 1..6) + eye(6))
-    let A = [[sin(i * j) for j in 1..16] for i in 1..16]
-    let reward = outer(sqrt(1..6), [1, -1, 2])
-    state Q = zeros(6, 3)
-    state v[16] ~ uniform(-1, 1)
-    let a = if(z == 1, argmax(Q[s] + v[1] * [1, 2, 3]), 2)
-    Q[s, a] += alpha * (reward[s, a] + 0.9 * max(Q[s']) - Q[s, a])
-    v -= alpha * A * v / 4 + v[s] * [0.1, -0.1][z] + reward[ceil(6 * sigmoid(v[2])), 1] / 10
-    average mean = v[3]
-    observe o = sum(Q) + alpha`,
-    1e-11,
-    100,
-    30,
-  ));
-
-test("every preset agrees with the CPU", async () => {
+test("every preset agrees with the CPU, in float32", async () => {
+  const emulated = [];
   for (const { name, text } of await page.evaluate(() => monro.presets())) {
-    const cpu = await on("cpu", text, 64, 40);
-    const gpu = await on("gpu", text, 64, 40).catch(({ message }) => assert.fail(`${name}: ${message}`));
-    for (const [key, { mean, stderr }] of Object.entries(cpu.observables)) {
-      const [got, want] = [gpu.observables[key].mean.at(-1), mean.at(-1)];
-      assert.ok(
-        Math.abs(got - want) <= stderr.at(-1) / 100 + 1e-9 * Math.abs(want),
-        `${name}, ${key}: got ${got}, want ${want}`,
-      );
-    }
+    const [cpu, gpu] = await both(text, 128, 300);
+    assertAgree(cpu, gpu, name);
+    if (gpu.emulated) emulated.push(name);
   }
+  assert.deepEqual(emulated, []);
 });
+
+// A start beyond float32 puts the steps in float64, so both back ends summarise the same numbers.
+for (const paths of [1, 37, 9001]) {
+  test(`the device summarises ${paths} paths as the CPU does`, async () => {
+    const text = `state huge = 1e30 | huge' = huge | state x ~ student(3) | x' = -x | observe signed = x
+      observe close = 1e6 + x * 1e-6 | observe vast = x * 1e300 | observe tiny = x * 1e-300 | observe whole = floor(x)
+      observe rare = x > 3 | observe none = 0 * x | observe infinite = -1 / (x < 1) | observe undefined = sqrt(x + 1)`;
+    const [cpu, gpu] = await both(text.replaceAll(" | ", "\n"), paths, 1);
+    assert.match(gpu.emulated, /too large/);
+    assert.deepEqual([gpu.rows, gpu.groupSizes], [cpu.rows, cpu.groupSizes]);
+    for (const [name, want] of Object.entries(cpu.observables)) {
+      const got = gpu.observables[name];
+      assert.deepEqual([got.quantiles, got.paths], [want.quantiles, want.paths], name);
+      const numbers = ({ mean, stderr, groupMeans }) => [mean, stderr, groupMeans].flat(2);
+      for (const [i, x] of numbers(want).entries()) {
+        const scale = Math.abs(x) + want.stderr[0];
+        assertClose(numbers(got)[i], x, (name === "close" ? 1e-5 : 1e-12) * scale, name);
+      }
+    }
+  });
+}
 
 test("law and sweep run there too", async () => {
-  const both = await page.evaluate(async () => {
+  const [cpu, gpu] = await page.evaluate(async () => {
     const { text } = (await monro.presets()).find(({ name }) => name === "four-state");
     const results = [];
     for (const backend of ["cpu", "gpu"]) {
-      const law = await monro.law(text, { backend, paths: 500, at: 300 });
-      const sweep = await monro.sweep(text, { backend, paths: 64, steps: 20, over: ["alpha=0.1,0.2"] });
-      results.push([
-        law.backend,
-        sweep.backend,
-        law.w1.value,
-        JSON.stringify(sweep.cells, (_, v) => v?.toPrecision?.(6) ?? v),
-      ]);
+      const law = await monro.law(text, { backend, paths: 5000, set: { alpha: 0.1 } });
+      const sweep = await monro.sweep(text, { backend, paths: 64, steps: 900, over: ["alpha=0.1,0.2,4"] });
+      results.push({ law, sweep });
     }
     return results;
   });
-  assert.deepEqual(both[1].slice(0, 2), ["gpu", "gpu"]);
-  assert.ok(Math.abs(both[0][2] - both[1][2]) < 1e-9);
-  assert.equal(both[1][3], both[0][3]);
+  assert.deepEqual([gpu.law.backend, gpu.law.emulated, gpu.sweep.backend], ["gpu", undefined, "gpu"]);
+  assertClose(gpu.law.w1.value, cpu.law.w1.value, 1e-6, "W1");
+  assert.equal(gpu.sweep.cells[2].diverged, 64);
+  const fourDigits = ({ cells }) => JSON.stringify(cells, (_, v) => v?.toPrecision?.(4) ?? v);
+  assert.equal(fourDigits(gpu.sweep), fourDigits(cpu.sweep));
 });
 
 const toRoot = "step a = 1 / (k + 2)\nstate x = 0\nx += a * (1000 - x)\nobserve error = 1000 - x";
 
 test("a noiseless recursion follows the CPU's error curve, until it is refused", async () => {
-  const { k, observables } = await on("gpu", toRoot, 1, 2e5);
-  for (const [i, error] of observables.error.mean.entries())
-    assert.ok(Math.abs((error * (k[i] + 1)) / 1000 - 1) < 1e-6);
-  await assert.rejects(on("gpu", toRoot, 1, 1e7), /use the CPU: a state changes by less/);
+  const { k, observables, emulated } = await on("gpu", toRoot, 1, 1e6);
+  assert.equal(emulated, undefined);
+  for (const [i, error] of observables.error.mean.entries()) assertClose((error * (k[i] + 1)) / 1000, 1, 1e-5, k[i]);
+  await assert.rejects(on("gpu", toRoot, 1, 1e8), /use the CPU: float32 has too few digits/);
 });
 
-test("what pairs of float32 cannot hold is refused", async () => {
+test("what float32 cannot hold gets the CPU's numbers, and says why", async () => {
+  const [range, digits] = [/undefined or too large/, /too few digits/];
   for (const [update, reason] of [
-    ["3 * x", /beyond 1e18/],
-    ["x / 3", /below 1e-18/],
-    ["x - 0.3 - (log(x) > 0)", /undefined/],
-    ["(x + 1e40) * 1e-20", /beyond 1e18/],
-    ["x + (x > 10^k)", /a function of k has the value/],
+    ["3 * x", range],
+    ["x - 0.3 - (log(x) > 0)", range],
+    ["(x + 1e40) * 1e-20", range],
+    ["x + (x > 10^k)", range],
+    ["1 / (1 + exp(200 * x)) + e", range],
+    ["(1e7 * x)^3 / sqrt(1 + (1e7 * x)^6) + e", range],
+    ["x / 3", digits],
+    ["x - 0.1 * ((x * 1.1 + 1e6) - 1e6 - e)", digits],
+    ["x - 0.5 * (0.3 * x - 0.1) + 1e-9 * e", digits],
   ]) {
-    await assert.rejects(on("gpu", `state x = 1\nx' = ${update}\nobserve o = x`, 1, 100), reason);
+    const text = `noise e ~ normal(0, 1)\nstate x = 1\nx' = ${update}\nobserve size = log(abs(x))`;
+    const [cpu, gpu] = await both(text, 40, 700);
+    assert.match(gpu.emulated ?? "", reason, update);
+    assert.deepEqual(gpu.rows, cpu.rows, update);
+    assertAgree(cpu, gpu, update);
   }
+});
+
+test("the few paths that diverge are counted, in whichever batch", async () => {
+  const text = "noise e ~ normal(0, 0.42)\nstate x = 0\nx += e - 0.5 * x^3\nobserve o = x";
+  const [cpu, gpu] = await both(text, 9000, 25);
+  assert.ok(cpu.diverged > 0 && cpu.diverged < 10, `${cpu.diverged} diverged`);
+  assertAgree(cpu, gpu, "cubic");
 });
 
 test("an index out of range is named as on the CPU", async () => {

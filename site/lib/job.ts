@@ -92,7 +92,8 @@ class Shares {
 
   async gather<Result>(verb: "merge" | "result", wanted: ResultOptions): Promise<Reply<Result>> {
     const reply = await this.#engines[0].call<Result>(verb, { ...wanted, job: this.#job }, this.#blobs.splice(0));
-    return { ...reply, value: { ...reply.value, backend: this.#backend } };
+    const emulated = this.progress[0]?.emulated;
+    return { ...reply, value: { ...reply.value, backend: this.#backend, ...(emulated && { emulated }) } };
   }
 
   close(): void {

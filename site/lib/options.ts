@@ -17,7 +17,7 @@ export interface Watchable<Result> extends Abortable {
 }
 
 export interface Sampling {
-  /** By default the CPU, in float64. The GPU takes one worker, and refuses what it cannot keep precise. */
+  /** By default the CPU, in float64. The GPU takes one worker, and uses float32 where that keeps the answer. */
   backend?: Backend;
   /** A whole number below 2^64. Above 2^53, give it as a bigint or a string. */
   seed?: number | bigint | string;

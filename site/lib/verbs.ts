@@ -44,7 +44,9 @@ export function readTable(data: string | Uint8Array, { signal }: Abortable = {})
 
 /** Whether WebGPU has an adapter here, for `backend: "gpu"`. */
 export async function gpuAvailable(): Promise<boolean> {
-  return Boolean(await globalThis.navigator?.gpu?.requestAdapter());
+  // Node's WebGPU is a package, which only the workers load. A page need not start a device to know.
+  if (globalThis.process?.versions?.node) return quickLane.ask("gpu", {});
+  return Boolean(await navigator.gpu?.requestAdapter());
 }
 
 /** Fits each observable's slope over another window of k, from a run's result with `detail`. */

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { launch } from "../../scripts/browser.ts";
+import { launch, softwareGPU } from "../../scripts/browser.ts";
 import { address, visit } from "./harness.ts";
 import { halving, linkTo, press, reaches, runWhere, shows } from "./lab.js";
 
@@ -14,8 +14,7 @@ test("a link that asks for a missing GPU says so, and offers the CPU", async (t)
 });
 
 test("a long run offers the GPU, and the switch goes back", async (t) => {
-  const software = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--enable-unsafe-swiftshader"];
-  const browser = await launch("chromium", software);
+  const browser = await launch("chromium", softwareGPU);
   t.after(() => browser.close());
   const page = await browser.newPage();
   const text = halving.replace("x / 2", "x");

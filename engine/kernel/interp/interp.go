@@ -9,7 +9,7 @@ import (
 )
 
 // Host interprets programs.
-type Host struct{ tape.Local }
+type Host struct{}
 
 // Load prepares a program.
 func (Host) Load(p *tape.Program, size int) (tape.Instance, error) {
@@ -17,7 +17,6 @@ func (Host) Load(p *tape.Program, size int) (tape.Instance, error) {
 }
 
 type instance struct {
-	tape.Local
 	*tape.Program
 	memory []byte
 

@@ -26,7 +26,6 @@ type Sandbox interface {
 
 // Host runs programs as WebAssembly.
 type Host struct {
-	tape.Local
 	Runtime Runtime
 	// Plain suits a runtime with a simple compiler, whose sandboxes have the base 0. It changes no result.
 	Plain bool
@@ -61,7 +60,6 @@ func (h Host) Load(p *tape.Program, size int) (tape.Instance, error) {
 }
 
 type instance struct {
-	tape.Local
 	Sandbox
 	own  int // the bytes of the header, the constants and the scratch space
 	tile int

@@ -82,6 +82,8 @@ const (
 	Softplus
 	Pow
 
+	Nudge // Add, with the hint that the second operand is small beside the first; only a step for the GPU has it
+
 	// Effects.
 
 	Keep    // computes its operand before any later effect

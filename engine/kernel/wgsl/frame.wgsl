@@ -1,36 +1,31 @@
-// The shader's buffers and checks. Offsets count words.
+// The buffers, as far as all shaders see them alike. Offsets count words.
 struct Call {
   lanes: u32,
   steps: u32,
-  paths: u32,
-  zero: u32,
-  inputs: array<u32>, // for each step and stream: a Pair, and the low half of its bits
+  paths: u32,  // the first lane's tile
+  zero: u32,   // which no compiler can know
+  stride: u32, // from one output stream to the next, of which the first is at 0
+  output: u32, // the first lane's entry in the first stream
+  own: vec4u,  // each shader gives these a meaning
 }
 
 @group(0) @binding(0) var<storage, read_write> memory: array<u32>;
-@group(0) @binding(1) var<storage, read> constants: array<u32>;
-@group(0) @binding(2) var<storage, read> call: Call;
-@group(0) @binding(3) var<storage, read_write> alarms: atomic<u32>;
+@group(0) @binding(1) var<uniform> call: Call;
+@group(0) @binding(2) var<storage, read_write> results: array<atomic<u32>>;
 
-var<private> zero: u32;
+const TILE = 16u;
 
-fn load(at: u32) -> Pair { return bitcast<Pair>(Bits(memory[at], memory[at + 1])); }
-fn constant(at: u32) -> Bits { return Bits(constants[at], constants[at + 1]); }
-fn input(at: u32) -> Pair { return bitcast<Pair>(Bits(call.inputs[at], call.inputs[at + 1])); }
+// Where a lane's value is in column 0, for narrow and for wide columns. See tape.Place.
+fn places(lane: u32, words: u32) -> vec2u { return call.paths + lane / TILE * TILE * words + lane % TILE * vec2u(1, 2); }
 
-fn store(at: u32, a: Pair) {
-  memory[at] = bitcast<u32>(a.x);
-  memory[at + 1] = bitcast<u32>(a.y);
+fn load(at: u32) -> Bits { return Bits(memory[at], memory[at + 1]); }
+
+fn store(at: u32, a: Bits) {
+  memory[at] = a.x;
+  memory[at + 1] = a.y;
 }
 
-// Whether a state is about to be lost: in its own rounding, or below the range.
-fn strained(old: Pair, next: Pair) -> bool {
-  let change = abs(keep(next.x - old.x) + keep(next.y - old.y));
-  return ((change > 0) & (change < 0x1p-38f * abs(old.x))) | ((next.x != 0) & (abs(next.x) < SMALLEST));
-}
-
-// Whether the error terms of a sum and a product survived the compiler.
-fn compensates() -> bool {
-  let a = Pair(keep(1 + 0x1p-23f), 0);
-  return all(add(a, Pair(keep(0x1p-40f), 0)) == Pair(a.x, 0x1p-40f)) & all(mul(a, a) == Pair(1 + 0x1p-22f, 0x1p-46f));
+fn report(i: u32, a: Bits) {
+  atomicStore(&results[2 * i], a.x);
+  atomicStore(&results[2 * i + 1], a.y);
 }

@@ -1,6 +1,7 @@
 package wgsl
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -8,187 +9,154 @@ import (
 	"monro/engine/kernel/tape"
 )
 
-// rule translates a primitive. In its texts, $a and $b are the operands, $n the immediate, $t the tile and $v the result.
+// rule translates a primitive. In its texts, $a and $b are the operands and $n is the immediate.
 type rule struct {
 	from, to kind
 	text     string
-	wild     string // when the result is wild although the operands are not
 }
 
-const hugeAngle = "abs($a.x) > 0x1p20f"
-
 var rules = [...]rule{
-	tape.Add: {pair, pair, "add($a, $b)", ""}, tape.Sub: {pair, pair, "sub($a, $b)", ""},
-	tape.Mul: {pair, pair, "mul($a, $b)", "large($v)"}, tape.Div: {pair, pair, "div($a, $b)", "large($v) | (abs($b.x) < SMALLEST)"},
-	tape.Lower:  {pair, pair, "select($a, $b, less($b, $a))", "large($v)"},
-	tape.Higher: {pair, pair, "select($a, $b, less($a, $b))", "large($v)"},
-	tape.Neg:    {pair, pair, "-$a", ""}, tape.Abs: {pair, pair, "size($a)", ""}, tape.Sqrt: {pair, pair, "root($a)", "$a.x < 0"},
-	tape.Floor: {pair, pair, "down($a)", ""}, tape.Ceil: {pair, pair, "-down(-$a)", ""},
-	tape.Less: {pair, truth, "less($a, $b)", ""}, tape.LessEq: {pair, truth, "!less($b, $a)", ""},
-	tape.Equal: {pair, truth, "all($a == $b)", ""}, tape.NotEqual: {pair, truth, "any($a != $b)", ""},
+	tape.Add32: {word, word, "bitcast<u32>(bitcast<f32>($a) + bitcast<f32>($b))"},
+	tape.Mul32: {word, word, "bitcast<u32>(bitcast<f32>($a) * bitcast<f32>($b))"},
 
-	tape.Add32: {word, word, "bitcast<u32>(bitcast<f32>($a) + bitcast<f32>($b))", ""},
-	tape.Mul32: {word, word, "bitcast<u32>(bitcast<f32>($a) * bitcast<f32>($b)) ^ zero", ""},
+	tape.And: {word, word, "$a & $b"}, tape.AndNot: {word, word, "$a & ~$b"}, tape.Or: {word, word, "$a | $b"}, tape.Xor: {word, word, "$a ^ $b"},
+	tape.IntAdd: {word, word, "$a + $b"}, tape.IntSub: {word, word, "$a - $b"}, tape.IntMul: {word, word, "$a * $b"},
+	tape.Left: {word, word, "$a << $n"}, tape.Right: {word, word, "$a >> $n"},
+	tape.Halve:   {word, word, "bitcast<u32>(bitcast<i32>($a) >> $n)"},
+	tape.IntMin:  {word, word, "min($a, $b)"},
+	tape.IntLess: {word, word, "select(0u, ~0u, bitcast<i32>($a) < bitcast<i32>($b))"}, tape.IntEqual: {word, word, "select(0u, ~0u, $a == $b)"},
+	tape.MulHigh: {word, word, "product($a, $b).y"},
 
-	tape.And: {word, word, "$a & $b", ""}, tape.AndNot: {word, word, "$a & ~$b", ""},
-	tape.Or: {word, word, "$a | $b", ""}, tape.Xor: {word, word, "$a ^ $b", ""},
-	tape.IntAdd: {word, word, "$a + $b", ""}, tape.IntSub: {word, word, "$a - $b", ""}, tape.IntMul: {word, word, "$a * $b", ""},
-	tape.Left: {word, word, "$a << $n", ""}, tape.Right: {word, word, "$a >> $n", ""},
-	tape.Halve:   {word, word, "bitcast<u32>(bitcast<i32>($a) >> $n)", ""},
-	tape.IntMin:  {word, word, "min($a, $b)", ""},
-	tape.IntLess: {word, word, "0u - u32(bitcast<i32>($a) < bitcast<i32>($b))", ""}, tape.IntEqual: {word, word, "0u - u32($a == $b)", ""},
-	tape.MulHigh: {word, word, "mul_high($a, $b)", ""},
-
-	tape.Low: {bits, word, "$a.x", ""}, tape.High: {bits, word, "$a.y", ""}, tape.Join: {word, bits, "Bits($a, $b)", ""},
-	tape.Double: {word, pair, "from_int($a)", ""}, tape.Single: {word, word, "bitcast<u32>(f32(bitcast<i32>($a)))", ""},
-	tape.Widen: {word, pair, "Pair(bitcast<f32>($a ^ zero), 0)", ""},
-	tape.Row:   {word, word, "$a", ""}, tape.Cell: {word, word, "wide + $t * $a", ""},
-	tape.Gather: {word, pair, "load($a + $t * $n)", ""},
-
-	tape.Exp: {pair, pair, "exp_less($a, 0)", "large($v)"}, tape.Expm1: {pair, pair, "exp_less($a, 1)", "large($v)"},
-	tape.Log: {pair, pair, "log_pair($a)", "$a.x < 0x1p-100f"}, tape.Log1p: {pair, pair, "log1p_pair($a)", "!less(-ONE, $a)"},
-	tape.Sin: {pair, pair, "wave($a, 0)", hugeAngle}, tape.Cos: {pair, pair, "wave($a, 1)", hugeAngle},
-	tape.Tanh: {pair, pair, "tanh_pair($a)", ""}, tape.Sigmoid: {pair, pair, "sigmoid_pair($a)", ""},
-	tape.Softplus: {pair, pair, "softplus_pair($a)", ""}, tape.Pow: {pair, pair, "pow_pair($a, $b)", "large($v) | pow_undefined($a, $b)"},
+	tape.Low: {bits64, word, "$a.x"}, tape.High: {bits64, word, "$a.y"}, tape.Join: {word, bits64, "Bits($a, $b)"},
+	tape.Single: {word, word, "bitcast<u32>(f32(bitcast<i32>($a)))"},
+	tape.Double: {word, real32, "f32(bitcast<i32>($a))"}, tape.Widen: {word, real32, "bitcast<f32>($a)"},
+	tape.Row: {word, word, "$a"}, tape.Cell: {word, word, "wide + TILE * $a"},
 }
 
 // wideIntegers holds the texts that differ for 64 bits, as far as a step needs them.
 var wideIntegers = map[tape.Op]string{tape.IntSub: "sub64($a, $b)", tape.Right: "right64($a, $n)"}
 
-func kindOf(wide bool) kind {
-	if wide {
-		return pair
-	}
-	return word
-}
+// largestDraw bounds the numbers that a step makes from bits: draws, and signs.
+const largestDraw = 64
 
-func (s *shader) instruction(id int, in *tape.Instr) {
-	a := s.values[in.Args[0]]
-	switch in.Op {
-	case tape.Const, tape.Shared, tape.Field:
-		if in.Wide {
-			s.values[id] = value{kind: source, wild: a.wild}
-		} else {
-			s.define(id, word, s.read(in, false), a.wild)
+func (s *step) instruction(id tape.ID, in *tape.Instr) {
+	x, y := in.Args[0], in.Args[1]
+	switch op := in.Op; {
+	case op.IsUniform() || op == tape.Field:
+		if s.values[id] = (value{kind: pending, wild: s.values[x].wild}); !in.Wide {
+			s.define(id, value{kind: word}, s.read(in, low), s.values[x].wild)
 		}
-	case tape.Load:
-		s.define(id, kindOf(in.Wide), s.column(in))
-	case tape.Select:
-		s.choose(id, in)
-	case tape.When: // every lane takes the slow side, which is a Select
-	case tape.Rare:
-		s.values[id] = s.values[in.Args[1]]
-	case tape.Feed:
-		s.line("slots[%d] = %s;", in.Imm, s.as(pair, in.Args[0]))
-		s.values[id].wild = a.wild
-	case tape.Product:
+	case op == tape.Load || op == tape.Gather:
+		s.load(id, in)
+	case op == tape.Store || op == tape.Scatter:
+		s.store(in)
+	case op == tape.When: // every lane takes the slow side, which is a Select
+	case op == tape.Rare:
+		s.values[id] = s.values[y]
+	case op == tape.Select && in.Wide:
+		s.choose(id, s.condition(x), s.real(y), s.real(in.Args[2]))
+	case op == tape.Select:
+		s.choose(id, s.condition(x), s.values[y], s.values[in.Args[2]])
+	case op == tape.Feed:
+		s.values[id] = s.limited(s.real(x))
+	case op == tape.Product:
 		s.product(id, s.code.Products[in.Imm])
-	case tape.Part:
-		s.define(id, pair, fmt.Sprintf("slots[%d]", in.Imm), a.wild, fmt.Sprintf("large(v%d)", id))
-	case tape.Store, tape.Scatter:
-		s.effect(id, in)
-	default:
-		if !s.masked(id, in) {
-			s.apply(id, in)
-		}
+	case op == tape.Part:
+		m := s.code.Products[s.code.Instrs[x].Imm]
+		s.define(id, s.values[x], fmt.Sprintf("v%d[%d]", x, int(in.Imm)-m.First-len(m.Inputs)), s.values[x].wild)
+	case !s.arithmetic(id, in) && !s.masked(id, in):
+		s.apply(id, in)
 	}
 }
 
-func (s *shader) apply(id int, in *tape.Instr) {
+func (s *step) apply(id tape.ID, in *tape.Instr) {
 	rule := rules[in.Op]
 	if in.Wide && rule.to == word {
-		rule.from, rule.to = bits, bits
+		rule.from, rule.to = bits64, bits64
 		if text, ok := wideIntegers[in.Op]; ok {
 			rule.text = text
 		}
 	}
-	names := []string{"$t", fmt.Sprint(s.tile), "$n", fmt.Sprint(in.Imm), "$v", fmt.Sprint("v", id)}
+	names, conditions := []string{"$n", fmt.Sprint(in.Imm)}, []string{}
 	for i, arg := range s.code.Operands(in) {
-		names = append(names, []string{"$a", "$b"}[i], s.as(rule.from, arg))
+		names, conditions = append(names, []string{"$a", "$b"}[i], s.as(rule.from, arg)), append(conditions, s.values[arg].wild)
 	}
-	fill := strings.NewReplacer(names...).Replace
-	conditions := []string{fill(rule.wild)}
-	for _, arg := range s.code.Operands(in) {
-		if rule.from == pair && rule.to != truth && in.Op != tape.Lower && in.Op != tape.Higher {
-			conditions = append(conditions, s.wildNumber(arg))
-		} else {
-			conditions = append(conditions, s.values[arg].wild)
-		}
+	v := value{kind: rule.to, bound: largestDraw}
+	if in.Op == tape.Double {
+		v.bound = 1 << 31
 	}
-	s.define(id, rule.to, fill(rule.text), conditions...)
+	s.define(id, v, strings.NewReplacer(names...).Replace(rule.text), conditions...)
 }
 
-// wildNumber is the condition that an operand is wild in arithmetic. A constant out of range always is.
-func (s *shader) wildNumber(id tape.ID) string {
-	if in := s.code.Instrs[id]; in.Op == tape.Const && in.Wide && isLarge(math.Float64frombits(in.Imm)) {
-		return "true"
-	}
-	return s.values[id].wild
+func (s *step) condition(id tape.ID) value {
+	return value{kind: truth, name: s.as(truth, id), wild: s.values[id].wild}
 }
 
-// masked translates the operations on bits by which a tape combines masks, and masks numbers.
-// What a mask leaves out does not make the result wild.
-func (s *shader) masked(id int, in *tape.Instr) bool {
+// choose is a where the condition holds, else b. What is not chosen does not make the result wild.
+func (s *step) choose(id tape.ID, condition, a, b value) {
+	pick := func(a, b string) string { return fmt.Sprintf("select(%s, %s, %s)", b, a, condition.name) }
+	v := value{kind: a.kind, bound: max(a.bound, b.bound)}
+	if a.tail != nil || b.tail != nil {
+		v.head = s.let(pick(a.headOrAll(), b.headOrAll()))
+		v.tail = s.lazily(func() string { return pick(a.tailOrZero(), b.tailOrZero()) })
+	}
+	s.define(id, v, pick(a.name, b.name), condition.wild, both(a.wild, condition.name), both(b.wild, "!"+condition.name))
+}
+
+// masked translates the operations on bits by which a tape combines masks, masks numbers and rounds an index.
+func (s *step) masked(id tape.ID, in *tape.Instr) bool {
 	x, y := in.Args[0], in.Args[1]
-	a, b := s.values[x], s.values[y]
-	isNumber := func(v value) bool { return v.kind == pair || v.kind == source }
-	switch second := s.code.Instrs[y]; {
-	case in.Op == tape.Xor && a.kind == truth && second.Op == tape.Const && second.Imm == math.MaxUint64:
-		s.define(id, truth, "!"+a.name, a.wild)
+	a, b, first, second := s.values[x], s.values[y], s.code.Instrs[x], s.code.Instrs[y]
+	isConstant := func(id tape.ID, bits uint64) bool {
+		return s.code.Instrs[id].Op == tape.Const && s.code.Instrs[id].Imm == bits
+	}
+	switch {
+	case in.Op == tape.Xor && a.kind == truth && isConstant(y, math.MaxUint64):
+		s.define(id, a, "!"+a.name, a.wild)
 	case in.Op == tape.And && a.kind == truth && b.kind == truth:
-		s.define(id, truth, a.name+" & "+b.name, a.wild, both(b.wild, a.name))
+		s.define(id, a, a.name+" & "+b.name, a.wild, both(b.wild, a.name))
 	case in.Op == tape.Or && a.kind == truth && b.kind == truth:
-		s.define(id, truth, a.name+" | "+b.name, both(a.wild, orFalse(b.wild)+" | !"+b.name), both(b.wild, "!"+a.name))
-	case in.Op == tape.And && a.kind == truth && isNumber(b):
-		s.define(id, pair, fmt.Sprintf("select(Pair(), %s, %s)", s.as(pair, y), a.name), a.wild, both(s.wildNumber(y), a.name))
-	case in.Op == tape.AndNot && isNumber(a) && b.kind == truth:
-		s.define(id, pair, fmt.Sprintf("select(%s, Pair(), %s)", s.as(pair, x), b.name), b.wild, both(s.wildNumber(x), "!"+b.name))
-	case in.Op == tape.Or && isNumber(a) && (b.kind == truth || second.Op == tape.Xor):
-		// This makes a NaN: after a bad index, for which the model has a fault of its own, or from another NaN.
-		s.define(id, pair, s.as(pair, x), a.wild, b.wild)
+		s.define(id, a, a.name+" | "+b.name, both(a.wild, "!"+b.name), both(b.wild, "!"+a.name), both(a.wild, cmp.Or(b.wild, "false")))
+	case in.Op == tape.And && a.kind == truth:
+		s.choose(id, a, s.real(y), zero)
+	case in.Op == tape.AndNot && b.kind == truth:
+		s.choose(id, b, zero, s.real(x))
+	case in.Op == tape.Or && (b.kind == truth || second.Op == tape.Xor && isConstant(second.Args[1], math.MaxUint64)): // a NaN
+		v := s.real(x)
+		v.wild = s.either(v.wild, b.wild, s.as(truth, y))
+		s.values[id] = v
+	case in.Op == tape.Low && first.Op == tape.Add && isConstant(first.Args[1], math.Float64bits(tape.Rounder)):
+		v := s.real(first.Args[0])
+		s.define(id, value{kind: word}, fmt.Sprintf("bitcast<u32>(i32(round(%s)))", v.name), v.wild)
 	default:
 		return false
 	}
 	return true
 }
 
-func (s *shader) choose(id int, in *tape.Instr) {
-	k, mask := kindOf(in.Wide), s.as(truth, in.Args[0])
-	s.define(id, k, fmt.Sprintf("select(%s, %s, %s)", s.as(k, in.Args[2]), s.as(k, in.Args[1]), mask),
-		s.values[in.Args[0]].wild, both(s.wildNumber(in.Args[1]), mask), both(s.wildNumber(in.Args[2]), "!"+mask))
-}
-
-func (s *shader) product(id int, m tape.Matrix) {
-	start, n := len(s.constants), len(m.Inputs)
-	for _, v := range m.Entries {
-		s.constants = s.appendPair(s.constants, v)
+// product loops over a matrix's rows, with the vector in registers.
+func (s *step) product(id tape.ID, m tape.Matrix) {
+	n, width := len(m.Inputs), vectors(len(m.Inputs))
+	matrix := array{fmt.Sprint("m", id), 4, make([]uint32, 4*width*m.Rows)}
+	vector, conditions := make([]string, 4*width), make([]string, n+1)
+	v, heaviest := value{kind: real32, name: fmt.Sprint("v", id)}, 0.0
+	for i, entry := range m.Entries {
+		matrix.words[i/n*4*width+i%n], heaviest = head.of(math.Float64bits(entry)), max(heaviest, math.Abs(entry))
 	}
-	s.line("for (var i = 0u; i < %d; i++) {\nvar sum = Pair();\nfor (var j = 0u; j < %d; j++) {", m.Rows, n)
-	s.line("sum = add(sum, mul(bitcast<Pair>(constant(%d + 2 * (%d * i + j))), slots[%d + j]));", start, n, m.First)
-	s.line("}\nslots[%d + i] = sum;\n}", m.First+n)
-	s.line("var any%d = false;", id)
-	for _, input := range m.Inputs {
-		s.line("any%d |= %s;", id, orFalse(s.values[input].wild))
+	for j := range vector {
+		if vector[j] = zero.name; j < n {
+			input := s.values[m.Inputs[j]]
+			vector[j], conditions[j], v.bound = input.name, input.wild, v.bound+heaviest*input.bound
+		}
 	}
-	s.values[id].wild = fmt.Sprint("any", id)
-}
-
-// effect raises an alarm for a value that is wild, and notes a state under strain.
-func (s *shader) effect(id int, in *tape.Instr) {
-	conditions := []string{s.values[in.Args[0]].wild, s.values[in.Args[1]].wild}
-	if in.Wide {
-		conditions = append(conditions, fmt.Sprintf("large(v%d)", id))
+	if !(v.bound <= largest) {
+		conditions[n] = "true"
 	}
-	s.define(id, kindOf(in.Wide), s.as(kindOf(in.Wide), in.Args[0]), conditions...)
-	v := s.values[id]
-	s.line("alarm |= select(0u, %du, %s);", alarmWild, orFalse(v.wild))
-	if in.Op == tape.Scatter {
-		at := fmt.Sprintf("%s + %d", s.as(word, in.Args[1]), uint64(s.tile)*in.Imm)
-		s.line("strains |= strained(load(%s), %s);\nstore(%[1]s, %[2]s);", at, v.name)
-		return
+	s.arrays, v.wild = append(s.arrays, matrix), s.either(conditions...)
+	s.line("var %s: array<f32, %d>;\nfor (var i = 0u; i < %[2]d; i++) {\nvar sum = 0f;", v.name, m.Rows)
+	for j := range width {
+		s.line("sum += dot(bitcast<vec4f>(tables.%s[%d * i + %d]), vec4f(%s));", matrix.name, width, j, strings.Join(vector[4*j:][:4], ", "))
 	}
-	if in.Wide {
-		s.line("strains |= strained(%s, %s);", s.column(in), v.name)
-	}
-	s.setColumn(in, v.name)
+	s.line("%s[i] = sum;\n}", v.name)
+	s.values[id] = v
 }

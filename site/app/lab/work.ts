@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import type { Model, ViewLab } from "../view.ts";
+import type { Monitor } from "./tasks.ts";
 
 export interface WorkContext<T> {
   model: Model;
@@ -9,6 +10,8 @@ export interface WorkContext<T> {
   signal: AbortSignal;
   /** Shows a partial result. */
   report(value: T): void;
+  /** Tells the lab how any sampling is going. */
+  monitor: Monitor;
 }
 
 export interface Work<T> {
@@ -29,7 +32,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
  */
 export function usePausable(
   lab: ViewLab,
-  start: ((signal: AbortSignal) => Promise<unknown>) | null,
+  start: ((signal: AbortSignal, monitor: Monitor) => Promise<unknown>) | null,
   dependencies: readonly unknown[],
 ): boolean {
   const [paused, onPause] = useState(false);
@@ -50,13 +53,16 @@ export function useWork<T>(
   const inputs = [model, task === null, ...dependencies];
   const [last, setLast] = useState({ inputs: [] as unknown[], value: null as T | null, error: "", busy: true });
 
-  const start = async (signal: AbortSignal): Promise<void> => {
+  const start = async (signal: AbortSignal, monitor: Monitor): Promise<void> => {
     const show = (value: T | null, busy: boolean, error = ""): void => {
       if (!signal.aborted) setLast({ inputs, value, error, busy });
     };
-    await task?.({ model, signal, report: (value) => show(value, true) }).then(
+    await task?.({ model, signal, monitor, report: (value) => show(value, true) }).then(
       (value) => show(value, false),
-      (error) => show(null, false, messageOf(error)),
+      (error) => {
+        monitor.fail(messageOf(error));
+        show(null, false, messageOf(error));
+      },
     );
   };
   const paused = usePausable(lab, task && start, inputs);

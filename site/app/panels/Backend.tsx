@@ -1,9 +1,10 @@
-// Where paths are stepped: the switch between CPU and GPU, and the offer of the GPU for a long run.
+// Where paths are stepped: the switch between CPU and GPU, and the offer of the other where it would do better.
 
-import type { JSX } from "preact";
-import { gpuAvailable } from "../../lib/monro.ts";
+import type { ComponentChildren, JSX } from "preact";
+import { type Backend, gpuAvailable } from "../../lib/monro.ts";
 import { once, useLoaded } from "../hooks.ts";
 import type { Lab } from "../lab/lab.ts";
+import type { Pace } from "../lab/tasks.ts";
 import { Segmented } from "../widgets/index.ts";
 
 const findAdapter = once(gpuAvailable);
@@ -29,21 +30,45 @@ export function BackendSwitch({ lab }: { lab: Lab }): JSX.Element | null {
   );
 }
 
-function Offer({ lab }: { lab: Lab }): JSX.Element | null {
-  const { value: available } = useLoaded(findAdapter, []);
-  if (!available) return null;
+function Offer({ lab, backend, children }: { lab: Lab; backend: Backend; children: ComponentChildren }): JSX.Element {
   return (
-    <p class="strip">
-      This run has over {longRun} seconds to go.
-      <button type="button" class="link" onClick={() => lab.change({ backend: "gpu" })}>
-        Run on the GPU
+    <p class="strip offer">
+      <span>{children}</span>
+      <button type="button" class="link" onClick={() => lab.change({ backend })}>
+        Run on the {backend.toUpperCase()}
       </button>
     </p>
   );
 }
 
-export function GpuOffer({ lab }: { lab: Lab }): JSX.Element | null {
-  const [seconds, fraction] = [lab.run.value?.seconds ?? 0, lab.fraction.value];
-  const long = lab.running.value && seconds > 1 && seconds * (1 - fraction) > longRun * fraction;
-  return long && lab.settings.value.backend !== "gpu" ? <Offer lab={lab} /> : null;
+function GpuOffer({ lab }: { lab: Lab }): JSX.Element | null {
+  const { value: available } = useLoaded(findAdapter, []);
+  if (!available) return null;
+  return (
+    <Offer lab={lab} backend="gpu">
+      This has over {longRun} seconds to go.
+    </Offer>
+  );
+}
+
+const isLong = ({ seconds, fraction }: Pace): boolean => seconds > 1 && seconds * (1 - fraction) > longRun * fraction;
+
+/** Looks at the run, and at whatever the view in front samples. */
+export function BackendOffer({ lab }: { lab: Lab }): JSX.Element | null {
+  const run = lab.run.value && { ...lab.run.value, fraction: lab.fraction.value };
+  const view = lab.tasks.pace.value;
+  if (lab.settings.value.backend !== "gpu") {
+    const long = (run && lab.running.value && isLong(run)) || (view && lab.tasks.busy.value && isLong(view));
+    return long ? <GpuOffer lab={lab} /> : null;
+  }
+  const emulated = view?.emulated ?? run?.emulated;
+  // A run's own fault has its button beside the editor.
+  if (lab.fault.value || !(emulated || view?.error?.includes("use the CPU"))) return null;
+  return (
+    <Offer lab={lab} backend="cpu">
+      {view?.error
+        ? "The GPU could not make this view."
+        : `The GPU is using float64, which is slow there: ${emulated}.`}
+    </Offer>
+  );
 }

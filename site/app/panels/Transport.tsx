@@ -7,7 +7,7 @@ import { parameterValue } from "../lab/overrides.ts";
 import type { Model } from "../view.ts";
 import { runViews, tabsOf } from "../views.ts";
 import { Icon } from "../widgets/index.ts";
-import { GpuOffer } from "./Backend.tsx";
+import { BackendOffer } from "./Backend.tsx";
 
 const count = (n: number): string => n.toLocaleString("en-US");
 
@@ -126,7 +126,7 @@ export function Transport({ lab, brief }: { lab: Lab; brief?: boolean }): JSX.El
         <Progress lab={lab} />
       </div>
       <Pinned lab={lab} />
-      <GpuOffer lab={lab} />
+      <BackendOffer lab={lab} />
     </>
   );
 }

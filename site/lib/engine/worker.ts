@@ -1,6 +1,6 @@
 // A worker's script. The build puts Go's runtime, wasm_exec.js, before it.
 
-import { openPipeline } from "./gpu.ts";
+import * as gpu from "./gpu.ts";
 import { kernelImports } from "./kernels.ts";
 import type { Call, FromWorker, ToWorker } from "./protocol.ts";
 
@@ -30,7 +30,7 @@ async function boot(module: WebAssembly.Module): Promise<void> {
     lastWords += new TextDecoder().decode(bytes);
     return bytes.length;
   };
-  Object.assign(globalThis, { monroPipeline: openPipeline });
+  Object.assign(globalThis, { monroGPU: gpu });
   const go = new Go();
   const instance = await WebAssembly.instantiate(module, { ...go.importObject, monro: kernelImports(() => memory) });
   memory = instance.exports.mem as WebAssembly.Memory;

@@ -1,4 +1,4 @@
-import type { Backend, ResultOptions } from "./run.ts";
+import type { Backend, Origin, ResultOptions } from "./run.ts";
 
 /** The `plan` verb takes a sampled verb's request with its name: `{ verb: "run", text, paths }`. */
 export type SampledVerb = "run" | "law" | "sweep";
@@ -31,7 +31,7 @@ export interface AdvanceRequest {
   samples?: number;
 }
 
-export interface Progress {
+export interface Progress extends Pick<Origin, "emulated"> {
   done: boolean;
   /** The part of this share's work that is done, from 0 to 1. */
   fraction: number;

@@ -1,5 +1,5 @@
 import type { Maybe } from "./check.ts";
-import type { Backend, RunRequest } from "./run.ts";
+import type { Origin, RunRequest } from "./run.ts";
 
 export interface LawRequest extends Omit<RunRequest, "steps"> {
   /** The law after exactly this many steps, in place of the stationary law. */
@@ -11,9 +11,7 @@ export interface LawRequest extends Omit<RunRequest, "steps"> {
 }
 
 /** The sampled law of Y = u·(X − x*)/√α, beside its Gaussian limit N(0, sigma²). */
-export interface LawResult {
-  /** Where the paths ran. */
-  backend?: Backend;
+export interface LawResult extends Origin {
   state: string;
   /** The unit vector u. */
   direction: number[];

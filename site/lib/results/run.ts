@@ -46,9 +46,14 @@ export interface Observable {
 
 export type Backend = "cpu" | "gpu";
 
-export interface RunResult {
-  /** Where the paths ran. */
+/** Where a sampled result's paths ran. */
+export interface Origin {
   backend?: Backend;
+  /** Why the GPU has stepped paths in float64, which is slow there. Absent if float32 has served. */
+  emulated?: string;
+}
+
+export interface RunResult extends Origin {
   k: number[];
   /** The paths asked for. */
   paths: number;

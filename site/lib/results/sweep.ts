@@ -1,6 +1,6 @@
 import type { Maybe } from "./check.ts";
 import type { LawResult } from "./law.ts";
-import type { Backend, RunRequest, Slope } from "./run.ts";
+import type { Origin, RunRequest, Slope } from "./run.ts";
 
 /** A parameter and its values: a list, or text as on the command line (`"1e-4:0.1:7:log"`, `"0,0.5,1"`). */
 export interface Axis {
@@ -47,9 +47,7 @@ export interface Cell<Theory = unknown> {
   theory?: Theory;
 }
 
-export interface SweepResult<Theory = unknown> {
-  /** Where the paths ran. */
-  backend?: Backend;
+export interface SweepResult<Theory = unknown> extends Origin {
   axes: { name: string; values: number[] }[];
   exact: boolean;
   partial: boolean;

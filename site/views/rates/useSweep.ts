@@ -1,7 +1,7 @@
 // Runs a sweep for a view, and keeps its cells while the reader looks at one of them.
 
 import { useState } from "preact/hooks";
-import { usePausable, type ViewLab, type Work } from "../../app/view.ts";
+import { type Monitor, usePausable, type ViewLab, type Work } from "../../app/view.ts";
 import { type SweepOptions, type SweepResult, sweep } from "../../lib/monro.ts";
 import type { Sweep } from "./phase.ts";
 
@@ -25,12 +25,16 @@ export function useSweep(lab: ViewLab, options: SweepOptions | null): Work<Sweep
   const key = JSON.stringify([text, options]);
   const [last, setLast] = useState({ key: "", value: null as Sweep | null, error: null as string | null });
 
-  const start = async (signal: AbortSignal): Promise<void> => {
+  const start = async (signal: AbortSignal, monitor: Monitor): Promise<void> => {
     if (!options || kept.get(key)?.partial === false) return;
-    const onProgress = (result: SweepResult): void => setLast({ key, value: keep(key, result as Sweep), error: null });
-    await sweep(text, { ...options, signal, onProgress }).catch(
-      (error: Error) => signal.aborted || setLast({ key, value: null, error: error.message }),
-    );
+    const onProgress = (result: SweepResult, fraction: number): void => {
+      if (!options.exact) monitor.progress(result, fraction);
+      setLast({ key, value: keep(key, result as Sweep), error: null });
+    };
+    await sweep(text, { ...options, signal, onProgress }).catch(({ message }: Error) => {
+      monitor.fail(message);
+      if (!signal.aborted) setLast({ key, value: null, error: message });
+    });
   };
   const paused = usePausable(lab, options && start, [key]);
 

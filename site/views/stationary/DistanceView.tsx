@@ -37,11 +37,14 @@ function useSweeps(lab: ViewLab, projections: Projection[], options: SweepOption
   return useWork<Sweep[]>(
     lab,
     options &&
-      (async ({ model, signal, report }) => {
+      (async ({ model, signal, report, monitor }) => {
         const done: Sweep[] = [];
         const backend = options.exact ? undefined : model.backend;
         for (const projection of projections) {
-          const onProgress = (partial: Sweep): void => report([...done, partial]);
+          const onProgress = (partial: Sweep, fraction: number): void => {
+            if (!options.exact) monitor.progress(partial, (done.length + fraction) / projections.length);
+            report([...done, partial]);
+          };
           done.push(
             await sweep(model.text, { set: model.set, backend, ...options, ...projection, signal, onProgress }),
           );

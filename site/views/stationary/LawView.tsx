@@ -49,8 +49,13 @@ export function LawView({ lab }: ViewProps): JSX.Element {
   );
   const sampling = useWork<LawResult>(
     lab,
-    ({ model: { text, set, paths, seed, backend }, signal, report }) =>
-      law(text, { set, paths, seed, backend, at, ...projection, detail: true, signal, onProgress: report }),
+    ({ model: { text, set, paths, seed, backend }, signal, report, monitor }) => {
+      const onProgress = (partial: LawResult, fraction: number): void => {
+        monitor.progress(partial, fraction);
+        report(partial);
+      };
+      return law(text, { set, paths, seed, backend, at, ...projection, detail: true, signal, onProgress });
+    },
     [chosen, at],
   );
 

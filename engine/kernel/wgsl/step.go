@@ -1,0 +1,154 @@
+package wgsl
+
+import (
+	"fmt"
+	"strings"
+
+	"monro/engine/kernel/tape"
+)
+
+const (
+	// maxLength bounds a step's instructions, since a driver inlines them all.
+	maxLength = 20000
+	// A state is a head and a tail. Increments go to the tail, which is settled into the head once in this many steps.
+	period = 8
+)
+
+// step is a step's tape on its way to float32.
+type step struct {
+	Layout
+	constants
+	body   strings.Builder
+	code   *tape.Code
+	values []value
+	reals  map[tape.ID]value // of the values that are of another kind
+	named  map[string]string // the reads that the body has made
+}
+
+// Translate prepares a step to run in float32. Its elementary functions must not have been expanded.
+// It loses a path on which a value leaves the range of float32, or is undefined.
+func (p *Paths) Translate(code *tape.Code) *Routine {
+	s := &step{Layout: p.Layout, code: code, values: make([]value, len(code.Instrs)), reals: map[tape.ID]value{}, named: map[string]string{}}
+	for id := 1; id < min(len(code.Instrs), maxLength); id++ {
+		s.instruction(tape.ID(id), &code.Instrs[id])
+	}
+	if len(code.Instrs) > maxLength || len(s.numbers) > maxNumbers {
+		p.fail(fmt.Errorf("a step takes %d instructions, and the GPU's limit is %d, so use the CPU", len(code.Instrs), maxLength))
+	}
+	declarations, tables, numbers := s.declare()
+	const budget = 1 << 23
+	return &Routine{
+		paths: p, shader: p.compile(source(declarations+s.frame(), "single", "step"), tables, numbers),
+		cost: float64(code.Cost() + 1), budget: budget, least: budget, checks: true,
+		arguments: func(w Work) ([4]uint32, []byte) {
+			inputs, inRange := s.packInputs(w)
+			return [4]uint32{bit(!inRange), bit(w.K == 0), uint32(period - w.K%period)}, inputs
+		},
+	}
+}
+
+// frame completes step.wgsl. The columns that no varying index can find stay in variables from one step to the next.
+func (s *step) frame() string {
+	var loads, settles, stores strings.Builder
+	for _, in := range s.code.Instrs {
+		if in.Op != tape.Store || !s.isCarried(in.Imm) {
+			continue
+		}
+		fmt.Fprintf(&loads, "var c%d = %s;\n", in.Imm, load(place(&in), in.Wide))
+		fmt.Fprintln(&stores, store(place(&in), in.Wide, fmt.Sprint("c", in.Imm)))
+		if in.Wide {
+			fmt.Fprintf(&settles, "c%d = settled(c%[1]d.x, c%[1]d.y);\n", in.Imm)
+		}
+	}
+	carried := (s.Gap - s.First) / 2
+	return fmt.Sprintf(`const WORDS = %du;
+const STATES = %du;
+const LARGEST_STATE = %s;
+const PERIOD = %du;
+fn state_column(i: u32) -> u32 { return 2 * i + select(%du, %du, i >= %d); }
+fn walk(narrow: u32, wide: u32) -> bool {
+var lost = false;
+%sfor (var until = call.own.z; until < call.steps + PERIOD; until += PERIOD) {
+let end = min(until, call.steps);
+for (var step = max(until, PERIOD) - PERIOD; step < end; step++) {
+%s}
+if (end == until) {
+%s}
+}
+%sreturn lost;
+}`, s.Words, carried+(s.Words-s.Gathered)/2, literal(largestState), period, s.First, s.Gathered-2*carried, carried,
+		&loads, &s.body, &settles, &stores)
+}
+
+func (s *step) line(format string, args ...any) { fmt.Fprintf(&s.body, format+"\n", args...) }
+
+// isCarried reports whether a column is held in a variable. A step stores each of those that it loads.
+func (s *step) isCarried(column uint64) bool { return int(column) < s.Gathered }
+
+// place spells the word of memory that a Load or a Store names.
+func place(in *tape.Instr) string {
+	if in.Wide {
+		return fmt.Sprintf("wide + %d", tile*in.Imm)
+	}
+	return fmt.Sprintf("narrow + %d", tile*in.Imm)
+}
+
+func load(at string, wide bool) string {
+	if wide {
+		return fmt.Sprintf("bitcast<vec2f>(load(%s))", at)
+	}
+	return fmt.Sprintf("memory[%s]", at)
+}
+
+func store(at string, wide bool, v string) string {
+	if wide {
+		return fmt.Sprintf("store(%s, bitcast<Bits>(%s));", at, v)
+	}
+	return fmt.Sprintf("memory[%s] = %s;", at, v)
+}
+
+// column spells what a Load or a Gather reads, or where in memory a Store or a Scatter writes.
+func (s *step) column(in *tape.Instr, cell tape.ID) (at string, carried bool) {
+	if cell != 0 {
+		return fmt.Sprintf("%s + %d", s.as(word, cell), tile*in.Imm), false
+	}
+	return place(in), s.isCarried(in.Imm)
+}
+
+// load reads a column. A path is lost as soon as it reads a state that is out of range.
+func (s *step) load(id tape.ID, in *tape.Instr) {
+	read := fmt.Sprint("c", in.Imm)
+	if at, carried := s.column(in, in.Args[0]); !carried {
+		read = load(at, in.Wide)
+	}
+	wild := s.values[in.Args[0]].wild
+	if !in.Wide {
+		s.define(id, value{kind: word}, read, wild)
+		return
+	}
+	s.line("let p%d = %s;", id, read)
+	head, tail := fmt.Sprintf("p%d.x", id), fmt.Sprintf("p%d.y", id)
+	s.define(id, value{kind: real32, head: head, tail: func() string { return tail }, bound: largestState}, head+" + "+tail, wild)
+	s.line("lost |= abs(v%d) > LARGEST_STATE;", id)
+}
+
+// store writes a column. A path is lost if the value is wild.
+func (s *step) store(in *tape.Instr) {
+	at, carried := s.column(in, in.Args[1])
+	v := s.values[in.Args[0]]
+	written := v.name
+	if in.Wide {
+		v = s.finite(s.real(in.Args[0]))
+		if written = fmt.Sprintf("vec2f(%s, %s)", v.headOrAll(), v.tailOrZero()); !carried {
+			written = "settled" + strings.TrimPrefix(written, "vec2f")
+		}
+	}
+	if wild := s.either(v.wild, s.values[in.Args[1]].wild); wild != "" {
+		s.line("lost |= %s;", wild)
+	}
+	if carried {
+		s.line("c%d = %s;", in.Imm, written)
+	} else {
+		s.line("%s", store(at, in.Wide, written))
+	}
+}

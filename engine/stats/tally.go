@@ -1,0 +1,57 @@
+package stats
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Tally gathers one quantity over a sample.
+type Tally struct {
+	Moments   Moments
+	Histogram Histogram
+}
+
+// Extent is what must be known of values that lie elsewhere, as on a GPU, before they are summed and counted there.
+// The zero value is that of no values.
+type Extent struct {
+	// The bits of the least and the largest size, and the union of all bits, among the values that no count takes.
+	// Most is 0 if there is none.
+	Least, Most, Used uint64
+	// How many are zero or subnormal, −Inf, and +Inf or NaN.
+	Zeros, Lowest, Highest uint64
+}
+
+// Merge widens an extent to take in another.
+func (e *Extent) Merge(other Extent) {
+	if e.Most == 0 || other.Most != 0 && other.Least < e.Least {
+		e.Least = other.Least
+	}
+	e.Most, e.Used = max(e.Most, other.Most), e.Used|other.Used
+	e.Zeros, e.Lowest, e.Highest = e.Zeros+other.Zeros, e.Lowest+other.Lowest, e.Highest+other.Highest
+}
+
+// Exponent is the power of two by which the values should be divided, so that their squares stay in range.
+func (e Extent) Exponent() int { return exponentOf(math.Float64frombits(max(e.Most, smallestBits))) }
+
+// Slots says where a histogram counts a value: at twice (its size's bits >> Shift − First), plus 1 if it is negative.
+type Slots struct {
+	First        uint64
+	Shift, Count int
+}
+
+// Reserve takes in what an extent has counted, and makes slots for the other values. AddCounts must come next.
+func (h *Histogram) Reserve(e Extent) Slots {
+	h.zeros, h.lowest, h.highest, h.used = h.zeros+e.Zeros, h.lowest+e.Lowest, h.highest+e.Highest, h.used|e.Used
+	if e.Most == 0 {
+		return Slots{}
+	}
+	h.cover(e.Least, e.Most, 0)
+	return Slots{h.first, int(h.shift), len(h.counts)}
+}
+
+// AddCounts adds a little-endian count of 32 bits to each slot.
+func (h *Histogram) AddCounts(counts []byte) {
+	for i := range len(counts) / 4 {
+		h.counts[i] += binary.LittleEndian.Uint32(counts[4*i:])
+	}
+}
