@@ -27,9 +27,12 @@ func (webGPU) Open(size int) (wgsl.Memory, error) {
 
 type memory struct{ safejs.Value }
 
-func (m memory) Compile(source string, constants, numbers []byte) (wgsl.Shader, error) {
-	compiled, err := begin(m.Value, "compile", source, bytesToJS(constants), bytesToJS(numbers))()
-	return shader{compiled}, err
+func (m memory) Compile(source string, constants, numbers []byte) func() (wgsl.Shader, error) {
+	wait := begin(m.Value, "compile", source, bytesToJS(constants), bytesToJS(numbers))
+	return func() (wgsl.Shader, error) {
+		compiled, err := wait()
+		return shader{compiled}, err
+	}
 }
 
 func (m memory) Read(offset, size int) wgsl.Pending {

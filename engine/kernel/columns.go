@@ -143,13 +143,21 @@ func (l *lowering) faultRecord(f model.Fault) [3]tape.Value {
 	return [3]tape.Value{l.root(f.Code), l.root(f.Value), l.share(l.prelude.k(), true)}
 }
 
+// fails is the mask of the paths that have a fault. It is absent if none can.
+func (l *lowering) fails(f model.Fault) tape.Value {
+	if f.Code == expr.Zero {
+		return tape.Value{}
+	}
+	return l.mask(l.scheduled[f.Code])
+}
+
 // watch records a path's fault unless it has one already, and returns the code on record.
 func (l *lowering) watch(f model.Fault) tape.Value {
 	code := l.tape.Read(tape.Load, true, l.columns.fault)
 	if f.Code == expr.Zero {
 		return code
 	}
-	fails, clean := l.mask(l.scheduled[f.Code]), code.Float(tape.Equal, 0)
+	fails, clean := l.fails(f), code.Float(tape.Equal, 0)
 	record := l.faultRecord(f)
 	for i, v := range record {
 		old := l.tape.Read(tape.Load, true, l.columns.fault+2*i)

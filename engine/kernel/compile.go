@@ -25,7 +25,9 @@ const (
 	starting phase = iota
 	stepping
 	observing
-	incrementing // stepping in float32, on a GPU
+	// On a GPU, these two stand in for stepping and observing while float32 serves.
+	incrementing
+	glancing
 	phases
 )
 
@@ -39,10 +41,7 @@ type Program struct {
 	routines []*tape.Code
 	shared   [phases]int // the streams that each prelude writes
 	costs    []int       // of each routine
-
-	compiler   *compiler
-	increments *tape.Code // the body of incrementing, which no host runs
-	compares   bool       // whether that compares or rounds any number
+	compiler *compiler
 }
 
 // Compile compiles a model whose limits are bound. It extends the model's graph.
@@ -64,13 +63,15 @@ func Compile(m *model.Model) (*Program, error) {
 	return p, nil
 }
 
-// withIncrements returns a copy of the program that a GPU can step.
-func (p Program) withIncrements() *Program {
-	l := p.compiler.incrementalStep()
-	p.routines = append(slices.Clip(p.routines), elementary.Expand(l.prelude.tape).Schedule())
-	p.shared[incrementing], p.increments = l.streams, l.tape.Schedule()
-	p.compares = slices.ContainsFunc(p.increments.Instrs, func(in tape.Instr) bool { return in.Op >= tape.Floor && in.Op <= tape.NotEqual })
-	return &p
+// withFloat32 returns a copy of the program with the preludes of the phases in float32, and the bodies of those.
+func (p Program) withFloat32() (_ *Program, bodies [phases]*tape.Code) {
+	p.routines = slices.Clip(p.routines)
+	for i, build := range []func() *lowering{p.compiler.incrementalStep, p.compiler.glance} {
+		l, ph := build(), incrementing+phase(i)
+		p.routines = append(p.routines, elementary.Expand(l.prelude.tape).Schedule(), tape.New().Schedule())
+		p.shared[ph], bodies[ph] = l.streams, l.tape.Schedule()
+	}
+	return &p, bodies
 }
 
 // MaxLength is the most instructions that a model may take, its elementary functions and laws spelled out.
@@ -243,5 +244,16 @@ func (c *compiler) observe() *lowering {
 	if c.columns.fault > 0 {
 		t.Write(tape.Output, len(c.Observables)+streamFault, l.watch(c.Faults.Observe))
 	}
+	return l
+}
+
+// glance is observe for finite states. A fault spoils the stream of divergence, and leaves no record.
+func (c *compiler) glance() *lowering {
+	l := c.newLowering()
+	l.lower(c.observeRoots())
+	for i, o := range c.Observables {
+		l.tape.Write(tape.Output, i, l.root(o.Value))
+	}
+	l.tape.Write(tape.Output, len(c.Observables)+streamDiverged, spoil(l.tape.Float(0), l.fails(c.Faults.Observe)))
 	return l
 }

@@ -2,14 +2,12 @@ package kernel
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"monro/engine/kernel/elementary"
 	"monro/engine/kernel/tape"
 	"monro/engine/kernel/wgsl"
-	"monro/engine/stats"
 )
 
 // GPU is a host with a device beside it. The host computes the functions of k, and steps the witnesses.
@@ -19,16 +17,6 @@ type GPU struct {
 	// Emulating is told why, whenever some paths need float64.
 	Emulating func(reason string)
 }
-
-// ErrAgain says that float32 has failed some paths. Started again, they take their steps in float64.
-var ErrAgain = errors.New("the paths must start again")
-
-// Why float32 fails.
-const (
-	lostCorrections = "the shader compiler has removed the corrections that keep small increments"
-	lostRange       = "a value is undefined or too large for float32, as when a path diverges"
-	lostDigits      = "float32 has too few digits for this run"
-)
 
 // Float64 in integers takes about as long a step for one path as for many. Below fewPaths it is slower than a CPU, and
 // is refused after step longRun.
@@ -48,20 +36,22 @@ func (g GPU) Batch(p *Program, onCPU int) (int, error) {
 }
 
 // GPUMachine is a Machine whose paths are on a device, in batches that each start at a multiple of the window.
-// Starts and observables are in float64. Steps are in float32 for as long as that keeps the answer.
+// Starts are in float64. Steps and observations are in float32 for as long as that keeps the answer.
 type GPUMachine struct {
 	*Program
-	gpu     GPU
-	paths   int64 // of the whole ensemble
-	device  *wgsl.Paths
-	witness *Machine
+	gpu      GPU
+	paths    int64 // of the whole ensemble
+	compares bool  // whether a step compares or rounds any number
+	device   *wgsl.Paths
+	witness  *Machine
 
-	routines      [phases]*wgsl.Routine // in float64, but for incrementing
-	observePaired *wgsl.Routine
-	batches       []batch
-	reasons       map[int64]string // why the batch with a first path needs float64
-	observed      observation
-	refusal       error
+	routines      [phases]*wgsl.Routine // with no glancing if the observables are too long for it
+	observePaired *wgsl.Routine         // in float64, after steps in float32
+
+	batches  []batch
+	reasons  map[int64]string // why the batch with a first path needs float64
+	observed observation
+	refusal  error
 }
 
 type batch struct {
@@ -69,39 +59,39 @@ type batch struct {
 	paired    bool // whether it has taken a step in float32
 }
 
-// observation is what Observe has brought back.
-type observation struct {
-	*batch
-	count   int
-	extents []stats.Extent
-	heads   []float64 // the witnesses' values in each stream
-}
-
 // Open makes a machine with room for the given number of paths, out of an ensemble's. It extends the model's graph.
 func (g GPU) Open(p *Program, slots, batchSize int, paths int64) (*GPUMachine, error) {
-	p = p.withIncrements()
+	if length := len(p.compiler.step().tape.Instrs); length > wgsl.MaxLength {
+		return nil, fmt.Errorf("a step takes %d instructions, and the GPU's limit is %d, so use the CPU", length, wgsl.MaxLength)
+	}
+	p, bodies := p.withFloat32()
 	slots = tape.RoundUp(slots, witnesses)
 	window := max(min(slots, batchSize), witnesses)
 	m := &GPUMachine{Program: p, gpu: g, paths: paths, batches: make([]batch, (slots+window-1)/window), reasons: map[int64]string{}}
+	m.compares = slices.ContainsFunc(bodies[incrementing].Instrs, func(in tape.Instr) bool { return in.Op >= tape.Floor && in.Op <= tape.NotEqual })
 	var err error
 	if m.witness, err = p.Open(g.Host, witnesses*len(m.batches)); err != nil {
 		return nil, err
 	}
 	c := p.columns
-	layout := wgsl.Layout{Streams: p.streams(), Window: window, Slots: slots, Words: c.words, First: c.first, Gap: c.gathered, Gathered: c.gathered}
-	if c.fault > 0 {
-		layout.Gap = c.fault
+	layout := wgsl.Layout{
+		Streams: p.streams(), Window: window, Slots: slots,
+		Words: c.words, First: c.first, Gap: cmp.Or(c.fault, c.gathered), Gathered: c.gathered,
 	}
 	if m.device, err = wgsl.Open(g.Device, layout); err != nil {
 		m.witness.Close()
 		return nil, err
 	}
-	m.routines[incrementing] = m.device.Translate(p.increments)
-	for ph := range incrementing {
-		m.routines[ph] = m.device.Interpret(p.routines[ph.body()])
+	for ph, body := range bodies {
+		switch {
+		case body == nil:
+			m.routines[ph] = m.device.Interpret(p.routines[phase(ph).body()])
+		case phase(ph) == incrementing || len(body.Instrs) <= wgsl.MaxLength:
+			m.routines[ph] = m.device.Translate(body)
+		}
 	}
 	m.observePaired = m.device.Interpret(elementary.Expand(layout.Paired(p.compiler.observe().tape)).Schedule())
-	if err := m.Err(); err != nil {
+	if err := m.device.Ready(); err != nil {
 		m.Close()
 		return nil, err
 	}
@@ -172,85 +162,4 @@ func (m *GPUMachine) allowFloat64(b *batch, k int64) {
 		m.refusal = fmt.Errorf("the GPU cannot keep this run precise, so use the CPU: %s by step %d, "+
 			"and float64 is slower there with fewer than %d paths", m.reasons[b.firstPath], k, fewPaths)
 	}
-}
-
-// Observe is Machine.Observe for a batch. Its error may also be ErrAgain, or that of Err.
-func (m *GPUMachine) Observe(slot, count int, k int64) (diverged int, err error) {
-	b, twins, _ := m.find(slot)
-	routine := m.routines[observing]
-	if b.paired {
-		routine = m.observePaired
-	}
-	m.run(routine, observing, wgsl.Work{Slot: slot, Lanes: count, Steps: 1, K: k})
-	extents, heads, fetched := m.device.Survey(count), m.device.Sample(0, m.streams(), 0, 1, witnesses), m.device.Fetch(slot, witnesses)
-	m.device.Finish()
-	m.observed = observation{b, count, extents(), heads()}
-	fetched()
-	if err := m.Err(); err != nil {
-		return 0, err
-	}
-	marked := func(stream int) int { return count - int(m.observed.extents[len(m.model.Observables)+stream].Zeros) }
-	diverged, faulty := marked(streamDiverged), m.columns.fault > 0 && marked(streamFault) > 0
-	if b.paired {
-		if reason := m.doubt(slot, twins, k, diverged > 0 || faulty); reason != "" {
-			m.reasons[b.firstPath] = reason
-			m.gpu.Emulating(reason)
-			m.allowFloat64(b, k)
-			return 0, cmp.Or(m.refusal, ErrAgain)
-		}
-	}
-	if faulty {
-		codes := m.Sample(len(m.model.Observables)+streamFault, 0, 1, count)
-		return 0, m.firstFault(slot, codes, func(slot, column int) float64 { return m.device.Number(slot, column, false) })
-	}
-	return diverged, nil
-}
-
-// doubt says why the batch just observed cannot stay in float32, if there is a reason.
-func (m *GPUMachine) doubt(slot, twins int, k int64, lost bool) string {
-	if m.routines[incrementing].Uncompensated {
-		return lostCorrections
-	}
-	if _, err := m.witness.Observe(twins, witnesses, k); lost || err != nil {
-		return lostRange
-	}
-	jury := newJury(m.paths, k, m.compares)
-	for o, extent := range m.observed.extents[:len(m.model.Observables)] {
-		want := m.witness.Values(o)
-		// Rounding alone may have taken a rare path to the edge of a function's domain.
-		if extent.Lowest+extent.Highest > 0 && !slices.ContainsFunc(want, func(x float64) bool { return !isFinite(x) }) {
-			return lostRange
-		}
-		if !jury.agrees(m.Sample(o, 0, 1, witnesses), want, 0) {
-			return lostDigits
-		}
-	}
-	var got, want [witnesses]float64
-	for j := range m.columns.states {
-		for i := range witnesses {
-			got[i], want[i] = m.State(slot+i, j), m.witness.State(twins+i, j)
-		}
-		if !jury.agrees(got[:], want[:], negligible) {
-			return lostDigits
-		}
-	}
-	return ""
-}
-
-// Sample is Machine.Sample. All but the witnesses' values must come from the device.
-func (m *GPUMachine) Sample(observable, first, every, count int) []float64 {
-	if every == 1 && first+count <= witnesses {
-		return m.observed.heads[witnesses*observable+first:][:count]
-	}
-	return m.device.Sample(observable, 1, first, every, count)()
-}
-
-// State is Machine.State, in the batch of the last Observe.
-func (m *GPUMachine) State(slot, j int) float64 {
-	return m.device.Number(slot, m.columns.states[j], m.observed.paired)
-}
-
-// Tally is Machine.Tally, on the device.
-func (m *GPUMachine) Tally(into []stats.Tally, block, firstGroup int, quantiles bool) {
-	m.device.Tally(into, m.observed.extents, m.observed.count, block, firstGroup, quantiles)
 }

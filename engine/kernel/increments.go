@@ -63,10 +63,7 @@ func (c *compiler) incrementalStep() *lowering {
 		}
 	}
 	return c.stepWith(r.roots, func(l *lowering) {
-		var fails tape.Value
-		if code := c.Faults.Step.Code; code != expr.Zero {
-			fails = l.mask(c.scheduled[code])
-		}
+		fails := l.fails(c.Faults.Step)
 		l.storeStates(func(e expr.Expr, _ int) tape.Value { return spoil(updates[e](l), fails) })
 	})
 }

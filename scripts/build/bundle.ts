@@ -21,6 +21,8 @@ const cssAsText: Plugin = {
 export const common = {
   bundle: true,
   minify: true,
+  // Node prints the line at which an uncaught error was made.
+  lineLimit: 300,
   format: "esm",
   target: ["es2022", "chrome116", "firefox124", "safari17.4"],
   loader: { ".ttf": "base64", ".md": "text", ".svg": "dataurl", ".woff2": "dataurl" },

@@ -95,7 +95,7 @@ test("law and sweep run there too", async () => {
   });
   assert.deepEqual([gpu.law.backend, gpu.law.emulated, gpu.sweep.backend], ["gpu", undefined, "gpu"]);
   assertClose(gpu.law.w1.value, cpu.law.w1.value, 1e-6, "W1");
-  assert.equal(gpu.sweep.cells[2].diverged, 64);
+  assert.equal(gpu.sweep.cells[2].run.diverged, 64);
   const fourDigits = ({ cells }) => JSON.stringify(cells, (_, v) => v?.toPrecision?.(4) ?? v);
   assert.equal(fourDigits(gpu.sweep), fourDigits(cpu.sweep));
 });
@@ -116,7 +116,7 @@ test("what float32 cannot hold gets the CPU's numbers, and says why", async () =
     ["x - 0.3 - (log(x) > 0)", range],
     ["(x + 1e40) * 1e-20", range],
     ["x + (x > 10^k)", range],
-    ["1 / (1 + exp(200 * x)) + e", range],
+    ["2 / (3 + exp(200 * x)) + e", range],
     ["(1e7 * x)^3 / sqrt(1 + (1e7 * x)^6) + e", range],
     ["x / 3", digits],
     ["x - 0.1 * ((x * 1.1 + 1e6) - 1e6 - e)", digits],
@@ -131,7 +131,7 @@ test("what float32 cannot hold gets the CPU's numbers, and says why", async () =
 });
 
 test("the few paths that diverge are counted, in whichever batch", async () => {
-  const text = "noise e ~ normal(0, 0.42)\nstate x = 0\nx += e - 0.5 * x^3\nobserve o = x";
+  const text = "noise e ~ normal(0, 0.39)\nstate x = 0\nx += e - 0.5 * x^3\nobserve o = x";
   const [cpu, gpu] = await both(text, 9000, 25);
   assert.ok(cpu.diverged > 0 && cpu.diverged < 10, `${cpu.diverged} diverged`);
   assertAgree(cpu, gpu, "cubic");

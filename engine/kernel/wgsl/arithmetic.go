@@ -36,7 +36,7 @@ var functions = map[tape.Op]function{
 	tape.Log: {"log($a)", "$a < 0x1p-100f", atMost(90)}, tape.Log1p: {"log_one_plus($a)", "$a <= -1", atMost(90)},
 	tape.Sin: {"wave($a, 0)", hugeAngle, atMost(1)}, tape.Cos: {"wave($a, 0.5)", hugeAngle, atMost(1)},
 	tape.Tanh: {"tanh_of($a)", "", atMost(1)}, tape.Sigmoid: {"sigmoid($a)", "", atMost(1)}, tape.Softplus: {"softplus($a)", "", nearby},
-	tape.Pow: {"power($a, $b)", "power_fails($a, $b)", atMost(0x1p120)},
+	tape.Pow: {"raise($a, $b)", "raise_fails($a, $b)", atMost(0x1p120)},
 }
 
 var comparisons = map[tape.Op]string{tape.Less: "<", tape.LessEq: "<=", tape.Equal: "==", tape.NotEqual: "!="}

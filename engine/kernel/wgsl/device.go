@@ -21,8 +21,8 @@ type Device interface {
 
 // Memory is a buffer on a device, bound as frame.wgsl declares. What is asked of it happens in the order asked.
 type Memory interface {
-	// Compile prepares a shader, with what it reads at bindings 3 and 4.
-	Compile(source string, constants, numbers []byte) (Shader, error)
+	// Compile starts to prepare a shader, with what it reads at bindings 3 and 4, and returns what waits for it.
+	Compile(source string, constants, numbers []byte) func() (Shader, error)
 	Read(offset, size int) Pending
 	Close()
 }

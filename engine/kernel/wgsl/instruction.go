@@ -50,6 +50,8 @@ func (s *step) instruction(id tape.ID, in *tape.Instr) {
 		s.load(id, in)
 	case op == tape.Store || op == tape.Scatter:
 		s.store(in)
+	case op == tape.Output:
+		s.output(in)
 	case op == tape.When: // every lane takes the slow side, which is a Select
 	case op == tape.Rare:
 		s.values[id] = s.values[y]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"sync"
 	"time"
 
 	"monro/engine/kernel/tape"
@@ -30,11 +31,12 @@ func (l Layout) offset(slot int) int { return 8*l.Streams*l.Window + 4*l.Words*(
 // Paths is an ensemble's memory on a device. After an error it does nothing more, and reads as zeros.
 type Paths struct {
 	Layout
-	memory    Memory
-	summaries struct{ survey, tally, sample Shader }
-	running   func() // waits for the last dispatch
-	copied    copied
-	err       error
+	memory                Memory
+	shaders               []shader
+	survey, tally, sample shader
+	running               func() // waits for the last dispatch
+	copied                copied
+	err                   error
 }
 
 // copied holds the paths of some slots, until the next dispatch.
@@ -46,7 +48,12 @@ type copied struct {
 // Open takes the memory.
 func Open(device Device, l Layout) (*Paths, error) {
 	memory, err := device.Open(l.offset(tape.RoundUp(l.Slots, tile)))
-	return &Paths{Layout: l, memory: memory, running: func() {}}, err
+	if err != nil {
+		return nil, err
+	}
+	p := &Paths{Layout: l, memory: memory, running: func() {}}
+	p.compileSummaries()
+	return p, nil
 }
 
 // Close frees the memory.
@@ -55,11 +62,25 @@ func (p *Paths) Close() { p.memory.Close() }
 // Err is the first thing that has gone wrong.
 func (p *Paths) Err() error { return p.err }
 
-func (p *Paths) compile(source string, constants, numbers []byte) (shader Shader) {
-	if p.err == nil {
-		shader, p.err = p.memory.Compile(source, constants, numbers)
+// shader waits until it is compiled. The device compiles several at once.
+type shader func() Shader
+
+func (p *Paths) compile(source string, constants, numbers []byte) shader {
+	wait := p.memory.Compile(source, constants, numbers)
+	p.shaders = append(p.shaders, sync.OnceValue(func() Shader {
+		compiled, err := wait()
+		p.fail(err)
+		return compiled
+	}))
+	return p.shaders[len(p.shaders)-1]
+}
+
+// Ready waits for every shader so far, and returns Err.
+func (p *Paths) Ready() error {
+	for _, wait := range p.shaders {
+		wait()
 	}
-	return shader
+	return p.err
 }
 
 // call is Call in frame.wgsl.
@@ -69,12 +90,12 @@ type call struct {
 }
 
 // dispatch submits work, and returns what waits for its results.
-func (p *Paths) dispatch(s Shader, c call, inputs []byte, columns, rows, resultSize int) func() ([]byte, time.Duration) {
-	if p.err != nil {
+func (p *Paths) dispatch(s shader, c call, inputs []byte, columns, rows, resultSize int) func() ([]byte, time.Duration) {
+	if s(); p.err != nil {
 		return p.await(nil, resultSize)
 	}
 	head := appendWords(nil, uint32(c.lanes), uint32(c.steps), uint32(p.offset(c.slot)/4), 0, uint32(2*p.Window), uint32(2*c.output), 0, 0)
-	return p.await(s.Dispatch(appendWords(head, c.own[:]...), inputs, columns, rows, resultSize), resultSize)
+	return p.await(s().Dispatch(appendWords(head, c.own[:]...), inputs, columns, rows, resultSize), resultSize)
 }
 
 func (p *Paths) await(pending Pending, size int) func() ([]byte, time.Duration) {
@@ -92,7 +113,7 @@ func (p *Paths) await(pending Pending, size int) func() ([]byte, time.Duration) 
 // Routine is a tape that is ready to run on the paths.
 type Routine struct {
 	paths  *Paths
-	shader Shader
+	shader shader
 	// arguments gives a dispatch its own words and its inputs.
 	arguments func(w Work) ([4]uint32, []byte)
 	// The work of a lane's step, the work that a dispatch may have, and the least that this may fall to where a

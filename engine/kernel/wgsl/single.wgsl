@@ -58,11 +58,11 @@ fn softplus(a: f32) -> f32 { return max(a, 0) + log_one_plus(exp(-abs(a))); }
 
 fn octaves(a: f32, b: f32) -> f32 { return b * log2(max(abs(a), TINY)); }
 
-fn power(a: f32, b: f32) -> f32 {
+fn raise(a: f32, b: f32) -> f32 {
   let size = select(exp2(octaves(a, b)), f32(b == 0), a == 0);
   return select(size, -size, (a < 0) & (fract(b * 0.5) != 0));
 }
 
-fn power_fails(a: f32, b: f32) -> bool {
+fn raise_fails(a: f32, b: f32) -> bool {
   return (octaves(a, b) > 120) | ((a < 0) & (fract(b) != 0)) | ((abs(a) < TINY) & (b < 0));
 }

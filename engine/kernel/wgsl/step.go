@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// maxLength bounds a step's instructions, since a driver inlines them all.
-	maxLength = 20000
+	// MaxLength is about the most instructions that are worth translating, since a driver inlines them all.
+	MaxLength = 20000
 	// A state is a head and a tail. Increments go to the tail, which is settled into the head once in this many steps.
 	period = 8
 )
@@ -23,22 +23,31 @@ type step struct {
 	values []value
 	reals  map[tape.ID]value // of the values that are of another kind
 	named  map[string]string // the reads that the body has made
+	// The columns that stay in variables from one step to the next: those that are stored, if no varying index finds them.
+	carried map[uint64]bool
 }
 
-// Translate prepares a step to run in float32. Its elementary functions must not have been expanded.
-// It loses a path on which a value leaves the range of float32, or is undefined.
+// Translate prepares a step or an observation to run in float32. Its elementary functions must not have been expanded.
+// It loses a path on which a value leaves the range of float32, or is undefined. A step then spoils the path's first
+// state, and an observation puts NaN in the last stream that it writes.
 func (p *Paths) Translate(code *tape.Code) *Routine {
 	s := &step{Layout: p.Layout, code: code, values: make([]value, len(code.Instrs)), reals: map[tape.ID]value{}, named: map[string]string{}}
-	for id := 1; id < min(len(code.Instrs), maxLength); id++ {
+	s.carried = map[uint64]bool{}
+	for _, in := range code.Instrs {
+		if in.Op == tape.Store && int(in.Imm) < p.Gathered {
+			s.carried[in.Imm] = true
+		}
+	}
+	for id := 1; id < len(code.Instrs); id++ {
 		s.instruction(tape.ID(id), &code.Instrs[id])
 	}
-	if len(code.Instrs) > maxLength || len(s.numbers) > maxNumbers {
-		p.fail(fmt.Errorf("a step takes %d instructions, and the GPU's limit is %d, so use the CPU", len(code.Instrs), maxLength))
+	if len(s.numbers) > maxNumbers {
+		p.fail(fmt.Errorf("the model has %d constants, and the GPU's limit is %d, so use the CPU", len(s.numbers), maxNumbers))
 	}
 	declarations, tables, numbers := s.declare()
 	const budget = 1 << 23
 	return &Routine{
-		paths: p, shader: p.compile(source(declarations+s.frame(), "single", "step"), tables, numbers),
+		paths: p, shader: p.compile(source(declarations+s.frame(), "double", "single", "step"), tables, numbers),
 		cost: float64(code.Cost() + 1), budget: budget, least: budget, checks: true,
 		arguments: func(w Work) ([4]uint32, []byte) {
 			inputs, inRange := s.packInputs(w)
@@ -47,11 +56,15 @@ func (p *Paths) Translate(code *tape.Code) *Routine {
 	}
 }
 
-// frame completes step.wgsl. The columns that no varying index can find stay in variables from one step to the next.
+// frame completes step.wgsl.
 func (s *step) frame() string {
 	var loads, settles, stores strings.Builder
+	mark := "first"
 	for _, in := range s.code.Instrs {
-		if in.Op != tape.Store || !s.isCarried(in.Imm) {
+		if in.Op == tape.Output {
+			mark = fmt.Sprintf("output + %d * call.stride + 1", in.Imm)
+		}
+		if in.Op != tape.Store || !s.carried[in.Imm] {
 			continue
 		}
 		fmt.Fprintf(&loads, "var c%d = %s;\n", in.Imm, load(place(&in), in.Wide))
@@ -66,7 +79,8 @@ const STATES = %du;
 const LARGEST_STATE = %s;
 const PERIOD = %du;
 fn state_column(i: u32) -> u32 { return 2 * i + select(%du, %du, i >= %d); }
-fn walk(narrow: u32, wide: u32) -> bool {
+fn mark(first: u32, output: u32) -> u32 { return %s; }
+fn walk(narrow: u32, wide: u32, output: u32) -> bool {
 var lost = false;
 %sfor (var until = call.own.z; until < call.steps + PERIOD; until += PERIOD) {
 let end = min(until, call.steps);
@@ -77,13 +91,10 @@ if (end == until) {
 }
 %sreturn lost;
 }`, s.Words, carried+(s.Words-s.Gathered)/2, literal(largestState), period, s.First, s.Gathered-2*carried, carried,
-		&loads, &s.body, &settles, &stores)
+		mark, &loads, &s.body, &settles, &stores)
 }
 
 func (s *step) line(format string, args ...any) { fmt.Fprintf(&s.body, format+"\n", args...) }
-
-// isCarried reports whether a column is held in a variable. A step stores each of those that it loads.
-func (s *step) isCarried(column uint64) bool { return int(column) < s.Gathered }
 
 // place spells the word of memory that a Load or a Store names.
 func place(in *tape.Instr) string {
@@ -112,7 +123,7 @@ func (s *step) column(in *tape.Instr, cell tape.ID) (at string, carried bool) {
 	if cell != 0 {
 		return fmt.Sprintf("%s + %d", s.as(word, cell), tile*in.Imm), false
 	}
-	return place(in), s.isCarried(in.Imm)
+	return place(in), s.carried[in.Imm]
 }
 
 // load reads a column. A path is lost as soon as it reads a state that is out of range.
@@ -143,12 +154,27 @@ func (s *step) store(in *tape.Instr) {
 			written = "settled" + strings.TrimPrefix(written, "vec2f")
 		}
 	}
-	if wild := s.either(v.wild, s.values[in.Args[1]].wild); wild != "" {
-		s.line("lost |= %s;", wild)
-	}
+	s.lose(v.wild, s.values[in.Args[1]].wild)
 	if carried {
 		s.line("c%d = %s;", in.Imm, written)
 	} else {
 		s.line("%s", store(at, in.Wide, written))
+	}
+}
+
+// output writes an entry of a stream, in float64. A path is lost if the value is wild.
+func (s *step) output(in *tape.Instr) {
+	v := s.finite(s.real(in.Args[0]))
+	s.lose(v.wild)
+	entry := fmt.Sprintf("widen(bitcast<u32>(%s))", v.headOrAll())
+	if v.tail != nil {
+		entry = fmt.Sprintf("add(%s, widen(bitcast<u32>(%s)))", entry, v.tail())
+	}
+	s.line("store(output + %d * call.stride, %s);", in.Imm, entry)
+}
+
+func (s *step) lose(wild ...string) {
+	if condition := s.either(wild...); condition != "" {
+		s.line("lost |= %s;", condition)
 	}
 }

@@ -1,10 +1,10 @@
-// Takes a path through the steps of a call in float32. step.go adds walk, and the names in capitals.
+// Takes a path through the steps of a call in float32. step.go adds walk, mark, and the names in capitals.
 // call.own holds whether an input is out of range, whether k is 0, and the steps to the next multiple of PERIOD.
 @group(0) @binding(3) var<storage, read> tables: Tables;
 @group(0) @binding(4) var<uniform> numbers: Numbers;
 @group(0) @binding(5) var<storage, read> inputs: array<Inputs>;
 
-const LOST = 0x7fc00000u; // in the head of a path's first state
+const LOST = 0x7fffffffu; // NaN, both as a head and as the high half of a float64
 
 // The same sum, with all that its head can hold moved there (Dekker, "A floating-point technique for extending the
 // available precision", 1971).
@@ -26,6 +26,7 @@ fn compensates() -> bool { return all(settled(keep(1 + 0x1p-23f), keep(0x1p-40f)
     lost |= abs(state.x) > LARGEST_STATE;
     store(at, bitcast<Bits>(state));
   }
-  if (walk(mine.x, mine.y) | lost) { memory[first] = LOST; }
+  let output = call.output + 2 * id.x;
+  if (walk(mine.x, mine.y, output) | lost) { memory[mark(first, output)] = LOST; }
   if (id.x == 0) { report(0, mask(compensates())); }
 }

@@ -2,22 +2,19 @@ package wgsl
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 
 	"monro/engine/stats"
 )
 
-// reducer compiles a shader whose workgroups each reduce many values. A short window would leave most of its threads idle.
-func (p *Paths) reducer(shader *Shader, name string) Shader {
-	if *shader == nil {
-		threads := 256
-		if p.Window <= 8192 {
-			threads = 16
-		}
-		*shader = p.compile(source(fmt.Sprintf("const THREADS = %du;", threads), "double", name), nil, nil)
+func (p *Paths) compileSummaries() {
+	threads := "const THREADS = 256u;"
+	if p.Window <= 8192 { // most of those would be idle
+		threads = "const THREADS = 16u;"
 	}
-	return *shader
+	p.survey = p.compile(source(threads, "double", "survey"), nil, nil)
+	p.tally = p.compile(source(threads, "double", "tally"), nil, nil)
+	p.sample = p.compile(source("", "sample"), nil, nil)
 }
 
 func entry(results []byte, i int) uint64 { return binary.LittleEndian.Uint64(results[8*i:]) }
@@ -28,7 +25,7 @@ func float(results []byte, i int) float64 { return math.Float64frombits(entry(re
 func (p *Paths) Survey(lanes int) func() []stats.Extent {
 	const entries, lanesEach = 6, 8192
 	parts := (lanes + lanesEach - 1) / lanesEach
-	arrived := p.dispatch(p.reducer(&p.summaries.survey, "survey"), call{lanes: lanes}, nil, parts, p.Streams, 8*entries*parts*p.Streams)
+	arrived := p.dispatch(p.survey, call{lanes: lanes}, nil, parts, p.Streams, 8*entries*parts*p.Streams)
 	return func() []stats.Extent {
 		results, _ := arrived()
 		extents := make([]stats.Extent, p.Streams)
@@ -58,7 +55,7 @@ func (p *Paths) Tally(tallies []stats.Tally, extents []stats.Extent, lanes, bloc
 		size += 4 * slots.Count
 		counts = append(counts, size)
 	}
-	results, _ := p.dispatch(p.reducer(&p.summaries.tally, "tally"), call{lanes: lanes, own: [4]uint32{uint32(block)}}, plans, groups, len(tallies), size)()
+	results, _ := p.dispatch(p.tally, call{lanes: lanes, own: [4]uint32{uint32(block)}}, plans, groups, len(tallies), size)()
 	for i := range tallies {
 		tallies[i].Histogram.AddCounts(results[counts[i]:counts[i+1]])
 		for g := range groups {
@@ -74,11 +71,8 @@ func (p *Paths) Tally(tallies []stats.Tally, extents []stats.Extent, lanes, bloc
 // Sample starts to copy count values, evenly spaced from the first lane on, from each of some consecutive streams.
 // It returns what waits for them.
 func (p *Paths) Sample(stream, streams, first, every, count int) func() []float64 {
-	if p.summaries.sample == nil {
-		p.summaries.sample = p.compile(source("", "sample"), nil, nil)
-	}
 	c := call{lanes: count, own: [4]uint32{uint32(stream), uint32(first), uint32(every)}}
-	arrived := p.dispatch(p.summaries.sample, c, nil, workgroups(count), streams, 8*count*streams)
+	arrived := p.dispatch(p.sample, c, nil, workgroups(count), streams, 8*count*streams)
 	return func() []float64 {
 		results, _ := arrived()
 		values := make([]float64, count*streams)

@@ -35,7 +35,7 @@ class Queue {
   readonly device: GPUDevice;
   readonly isSoftware: boolean;
   readonly layout: GPUBindGroupLayout;
-  readonly #pipelines = new Map<string, GPUComputePipeline>();
+  readonly #pipelines = new Map<string, Promise<GPUComputePipeline>>();
   #idleSince = 0;
 
   constructor(device: GPUDevice, isSoftware: boolean) {
@@ -58,14 +58,14 @@ class Queue {
     throw new Error(`the GPU failed or was lost, so use the CPU: ${message.split("\n")[0]}`);
   }
 
-  async pipeline(code: string): Promise<GPUComputePipeline> {
+  pipeline(code: string): Promise<GPUComputePipeline> {
     const { device } = this;
     const pipeline =
       this.#pipelines.get(code) ??
-      (await device.createComputePipelineAsync({
+      device.createComputePipelineAsync({
         layout: device.createPipelineLayout({ bindGroupLayouts: [this.layout] }),
         compute: { module: device.createShaderModule({ code }) },
-      }));
+      });
     this.#pipelines.delete(code);
     this.#pipelines.set(code, pipeline);
     if (this.#pipelines.size > mostPipelines) this.#pipelines.delete([...this.#pipelines.keys()][0]);
