@@ -257,3 +257,19 @@ func (c *compiler) glance() *lowering {
 	l.tape.Write(tape.Output, len(c.Observables)+streamDiverged, spoil(l.tape.Float(0), l.fails(c.Faults.Observe)))
 	return l
 }
+
+// survivors writes 1 to the stream of divergence for a path that has a finite coordinate left. It is nil if a path
+// without one can still show something new: a fault, or an observable that reads chains alone.
+func (c *compiler) survivors() *tape.Tape {
+	ofChains := func(o model.Observable) bool { return c.readsPath(o.Value) && !c.Graph.Reads(o.Value).Has(expr.State) }
+	if c.Faults.Step.Code != expr.Zero || c.Faults.Observe.Code != expr.Zero || slices.ContainsFunc(c.Observables, ofChains) {
+		return nil
+	}
+	t := tape.New()
+	alive := t.Wide(0)
+	for _, column := range c.columns.states {
+		alive = t.Read(tape.Load, true, column).Times(0).Float(tape.Equal, 0).Do(tape.Or, alive)
+	}
+	t.Write(tape.Output, len(c.Observables)+streamDiverged, alive.Float(tape.And, 1))
+	return t
+}

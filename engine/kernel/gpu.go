@@ -47,6 +47,7 @@ type GPUMachine struct {
 
 	routines      [phases]*wgsl.Routine // with no glancing if the observables are too long for it
 	observePaired *wgsl.Routine         // in float64, after steps in float32
+	survivors     *wgsl.Routine         // nil if paths matter even after all their states have diverged
 
 	batches  []batch
 	reasons  map[int64]string // why the batch with a first path needs float64
@@ -57,6 +58,7 @@ type GPUMachine struct {
 type batch struct {
 	firstPath int64
 	paired    bool // whether it has taken a step in float32
+	over      bool // whether all its states have diverged, so that further steps would change nothing that is seen
 }
 
 // Open makes a machine with room for the given number of paths, out of an ensemble's. It extends the model's graph.
@@ -91,6 +93,9 @@ func (g GPU) Open(p *Program, slots, batchSize int, paths int64) (*GPUMachine, e
 		}
 	}
 	m.observePaired = m.device.Interpret(elementary.Expand(layout.Paired(p.compiler.observe().tape)).Schedule())
+	if t := p.compiler.survivors(); t != nil {
+		m.survivors = m.device.Interpret(t.Schedule())
+	}
 	if err := m.device.Ready(); err != nil {
 		m.Close()
 		return nil, err
@@ -136,8 +141,9 @@ func (m *GPUMachine) Start(slot, count int, seed uint64, firstPath int64) {
 func (m *GPUMachine) Stride(count int) int64 {
 	stride := tape.Span
 	for i := range m.batches {
-		_, _, ph := m.find(i * m.Window())
-		stride = min(stride, m.routines[ph].Stride(count))
+		if b, _, ph := m.find(i * m.Window()); !b.over {
+			stride = min(stride, m.routines[ph].Stride(count))
+		}
 	}
 	return int64(stride)
 }
@@ -145,7 +151,7 @@ func (m *GPUMachine) Stride(count int) int64 {
 // Advance takes n steps from step k. The witnesses take theirs while the device works.
 func (m *GPUMachine) Advance(slot, count int, k, n int64) {
 	b, twins, ph := m.find(slot)
-	for end := k + n; k < end && m.Err() == nil; {
+	for end := k + n; k < end && !b.over && m.Err() == nil; {
 		steps := min(int64(m.routines[ph].Stride(count)), end-k)
 		m.run(m.routines[ph], ph, wgsl.Work{Slot: slot, Lanes: count, Steps: int(steps), K: k})
 		if b.paired = ph == incrementing; b.paired {

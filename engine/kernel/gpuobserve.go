@@ -49,6 +49,9 @@ func (m *GPUMachine) Observe(slot, count int, k int64) (diverged int, err error)
 		codes := m.Sample(len(m.model.Observables)+streamFault, 0, 1, count)
 		fault := m.firstFault(slot, codes, func(slot, column int) float64 { return m.device.Number(slot, column, false) })
 		return 0, cmp.Or(m.Err(), fault)
+	case m.observed.diverged == count && m.survivors != nil && !b.over:
+		m.survivors.Run(wgsl.Work{Slot: slot, Lanes: count, Steps: 1})
+		b.over = int(m.device.Survey(count)()[len(m.model.Observables)+streamDiverged].Zeros) == count
 	}
 	return m.observed.diverged, nil
 }

@@ -1,6 +1,6 @@
 // Times Monro beside its peers on one core, checks that all computed the same thing, and prints Markdown.
 //
-//   node --import tsx scripts/bench/main.ts [--sides chromium,numba] [WORKLOAD…]
+//   node --import tsx scripts/bench/main.ts [--sides chromium,numba] [--paths N] [--steps N] [WORKLOAD…]
 
 import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus } from "node:os";
@@ -21,14 +21,24 @@ const labels: Record<string, string> = {
 };
 const known = [...Object.keys(labels), "workers", "rest"];
 
-const { values, positionals } = parseArgs({ options: { sides: { type: "string" } }, allowPositionals: true });
+const text = { type: "string" } as const;
+const { values, positionals } = parseArgs({
+  options: { sides: text, paths: text, steps: text },
+  allowPositionals: true,
+});
 const chosen = values.sides?.split(",") ?? known;
 requireAmong(chosen, [...known, "gpu"]);
 requireAmong(
   positionals,
   all.map(({ name }) => name),
 );
-const workloads = all.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+const named = all.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+const resized = (w: Workload): Workload => ({
+  ...w,
+  paths: Number(values.paths ?? w.paths),
+  steps: Number(values.steps ?? w.steps),
+});
+const workloads = named.map(resized);
 const sides = Object.keys(labels).filter((side) => chosen.includes(side));
 
 function requireAmong(names: string[], allowed: string[]): void {
@@ -78,6 +88,8 @@ function check({ name }: Workload, row: Row): void {
 
 const rate = ({ paths }: Workload, m?: Measurement): number => (m ? (paths * m.steps) / m.seconds / 1e6 : Number.NaN);
 
+const sizeOf = ({ paths, steps }: Workload): string => [paths, steps].map((n) => n.toLocaleString("en")).join(" × ");
+
 function report(rows: Row[]): void {
   const ratios = workloads.map((w, i) => {
     const fastest = Math.max(...peers.map((peer) => rate(w, rows[i][peer]) || 0));
@@ -92,7 +104,7 @@ function report(rows: Row[]): void {
     [
       ...workloads.map((w, i) => [
         w.title,
-        [w.paths, w.steps].map((n) => n.toLocaleString("en")).join(" × "),
+        sizeOf(w),
         ...[...sides.map((side) => rate(w, rows[i][side])), ...ratios[i]].map(figure),
       ]),
       ["Geometric mean", "", ...sides.map(() => ""), ...means.map(figure)],
@@ -123,16 +135,19 @@ async function timeTwoCores(): Promise<void> {
   );
 }
 
+/** By default on the first three workloads, with enough paths to fill a large card. */
 async function timeGPU(): Promise<void> {
   const rows: string[][] = [];
-  for (const shared of all.slice(0, 3)) {
-    const workload = { ...shared, paths: 2 ** 20, steps: 1e5 };
+  for (const chosen of positionals.length > 0 ? named : all.slice(0, 3)) {
+    console.error(`Timing ${chosen.name}`);
+    const workload = resized({ ...chosen, paths: 2 ** 20, steps: 1e5 });
     const row = { gpu: await onGPU(workload), ...(await inPeers(workload, ["jax"], true)) };
     check(workload, row);
     const [ours, theirs] = Object.values(row).map((side) => rate(workload, side));
-    rows.push([workload.title, ...[ours, theirs, ours / theirs].map(figure)]);
+    rows.push([workload.title, sizeOf(workload), ...[ours, theirs, ours / theirs].map(figure)]);
   }
-  printTable("Million path-steps a second on the GPU:", ["Workload", "Monro", "JAX, float32", "Ratio"], rows);
+  const head = ["Workload", "Paths × steps", "Monro", "JAX, float32", "Ratio"];
+  printTable("Million path-steps a second on the GPU:", head, rows);
 }
 
 console.log(`${cpus()[0].model}, ${new Date().toISOString().slice(0, 10)}.\n`);

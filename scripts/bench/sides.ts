@@ -80,6 +80,7 @@ export const moduleURL: string = pathToFileURL("dist/monro.js").href;
 export function onGPU(workload: Workload): Promise<Measurement> {
   return best(async () => {
     const { result, compile, seconds } = await runModule(moduleURL, workload, { backend: "gpu" });
+    if (result.emulated) console.error(`${workload.name} needed float64: ${result.emulated}`);
     return measurement(result, compile, seconds);
   });
 }

@@ -137,6 +137,53 @@ test("the few paths that diverge are counted, in whichever batch", async () => {
   assertAgree(cpu, gpu, "cubic");
 });
 
+test("a batch whose states have all diverged takes no more steps", async () => {
+  const text = "state x = 1\nx' = 1e9 * x\nstate y = 0\ny += x - y\nobserve o = y\nobserve clock = k";
+  const { diverged, observables } = await on("gpu", text, 4, 1e9);
+  assert.deepEqual([diverged, observables.o.mean.at(-1), observables.clock.mean.at(-1)], [4, null, 1e9]);
+  for (const survivor of ["state n = 0\nn += 1", "chain n = [0, 1; 1, 0] from 1"]) {
+    assertAgree(...(await both(`${text}\n${survivor}\nobserve survivor = n`, 4, 100)), survivor);
+  }
+});
+
+test("an observable that float32 cannot hold leaves the steps in float32", async () => {
+  const text = `noise e ~ normal(0, 1) | state x = 0 | x += 0.1 * (e - x)
+    observe cancelled = (1e6 + x^2) - 1e6 | observe vast = exp(200 + x) | observe tiny = 1e-60 * x^2`;
+  const [cpu, gpu] = await both(text.replaceAll(" | ", "\n"), 100, 50);
+  assert.equal(gpu.emulated, undefined);
+  assertAgree(cpu, gpu, "observables", 1e-3);
+});
+
+test("a shader compiler that drops the compensation is found out", async (t) => {
+  await on("gpu", toRoot, 1, 1);
+  const rewrite = (from, to) => {
+    globalThis.createShaderModule ??= GPUDevice.prototype.createShaderModule;
+    GPUDevice.prototype.createShaderModule = function ({ code }) {
+      return createShaderModule.call(this, { code: code.replace(from, to) });
+    };
+  };
+  const inWorkers = (...args) => Promise.all(page.workers().map((worker) => worker.evaluate(rewrite, ...args)));
+  await inWorkers("keep(tail - keep(sum - head))", "0");
+  t.after(() => inWorkers("", ""));
+  const [cpu, gpu] = await both(`${toRoot}\nstate unseen = 0\nunseen += tanh(x)`, 1, 100);
+  assert.match(gpu.emulated, /removed the corrections/);
+  assert.deepEqual(gpu.rows, cpu.rows);
+});
+
+test("a run that is stopped goes on to the numbers of an unbroken one", async () => {
+  const text = "noise e ~ normal(0, 1)\nstate x = 0\nx += (e - sin(x)) / (k + 1)^0.7\nobserve o = x^2";
+  const broken = await page.evaluate(async (text) => {
+    const sim = await monro.open(text, { backend: "gpu", paths: 100 });
+    const stop = new AbortController();
+    const onProgress = ({ k }) => k.at(-1) > 100 && stop.abort();
+    await sim.run({ steps: 1e12, signal: stop.signal, onProgress }).catch(() => {});
+    await sim.result();
+    return sim.run({ steps: sim.k + 777 }).finally(() => sim.close());
+  }, text);
+  const whole = await on("gpu", text, 100, broken.k.at(-1));
+  assert.deepEqual(broken.observables.o.mean, whole.observables.o.mean);
+});
+
 test("an index out of range is named as on the CPU", async () => {
   const text = "state i = 1\ni += 1\nstate x = 0\nx += [1, 2, 3][i]\nobserve o = x";
   const message = (backend) => on(backend, text, 1, 9).catch((error) => error.message);

@@ -13,12 +13,32 @@ test("a link that asks for a missing GPU says so, and offers the CPU", async (t)
   await reaches(page, 20);
 });
 
-test("a long run offers the GPU, and the switch goes back", async (t) => {
+async function withAdapter(t, settings) {
   const browser = await launch("chromium", softwareGPU);
   t.after(() => browser.close());
   const page = await browser.newPage();
-  const text = halving.replace("x / 2", "x");
-  await page.goto(await address(linkTo({ text, steps: 1e14 })));
+  await page.goto(await address(linkTo(settings)));
+  return page;
+}
+
+test("a run that needs float64 says why, and offers the CPU", async (t) => {
+  const page = await withAdapter(t, { text: halving.replace("x / 2", "x * 1e6"), backend: "gpu" });
+  await reaches(page, 20);
+  await shows(page, ".offer", "too large for float32");
+  await press(page, "Run on the CPU");
+  await runWhere(page, ({ backend }) => backend === "cpu");
+});
+
+test("a long law offers the GPU, although the run has ended", async (t) => {
+  const text = "step a = 1e-8\nnoise e ~ normal(0, 1)\nstate x = 0\nx += a * (e - x)\nobserve o = x\nrun steps = 20";
+  const page = await withAdapter(t, { text, view: "law" });
+  await reaches(page, 20);
+  await press(page, "Run on the GPU");
+  await shows(page, ".run-status", "GPU");
+});
+
+test("a long run offers the GPU, and the switch goes back", async (t) => {
+  const page = await withAdapter(t, { text: halving.replace("x / 2", "x"), steps: 1e14 });
   await press(page, "Run on the GPU");
   await shows(page, ".run-status", "GPU");
   await press(page, "Pause");

@@ -102,6 +102,10 @@ func (s *step) choose(id tape.ID, condition, a, b value) {
 		v.head = s.let(pick(a.headOrAll(), b.headOrAll()))
 		v.tail = s.lazily(func() string { return pick(a.tailOrZero(), b.tailOrZero()) })
 	}
+	isExact := func(v value) bool { return v.head != "" || v.name == zero.name }
+	if v.tail == nil && isExact(a) && isExact(b) { // as for an indicator
+		v.head = fmt.Sprint("v", id)
+	}
 	s.define(id, v, pick(a.name, b.name), condition.wild, both(a.wild, condition.name), both(b.wild, "!"+condition.name))
 }
 

@@ -89,7 +89,7 @@ def four_state():
 
     def observe(state):
         y = state[0] * 10
-        return y * y, y * y * y, np.sin(y)
+        return y * y, y * y * y, y.__array_namespace__().sin(y)
 
     return Workload(lambda n: (np.zeros(n), stationary(P, n)), constant(0.01), uniform, step, loop, observe)
 
