@@ -267,3 +267,19 @@ func TestAPathDoesNotDependOnHowItsStepsAreSplit(t *testing.T) {
 		}
 	}
 }
+
+// The first draw of this path is within 2^-25 of 1, so float32 rounds it to 1.
+func TestAProbabilityNear1KeepsItsDigits(t *testing.T) {
+	const text = `state x = 1 | x' = x | noise u ~ uniform(0, 1) | state gap = 0 | gap' = 1 - u
+		state sure = 0 | sure' = u < x * x | state above = 0 | above' = u < 1 - 0.9 * GAP * x | state below = 0 | below' = u < 1 - 1.1 * GAP * x`
+	const path, gap = 76701929, 5.227131e-09
+	w := open(t, strings.ReplaceAll(text, "GAP", fmt.Sprint(gap)), 32)
+	defer w.close()
+	w.gpu.Start(0, 32, 7, path)
+	w.gpu.Advance(0, 32, 0, 1)
+	_, err := w.gpu.Observe(0, 32, 1)
+	got := [...]float64{w.gpu.State(0, 2), w.gpu.State(0, 3), w.gpu.State(0, 4)}
+	if err != nil || got != [...]float64{1, 1, 0} || math.Abs(w.gpu.State(0, 1)/gap-1) > 1e-5 {
+		t.Errorf("got %v and the gap %v; %v", got, w.gpu.State(0, 1), err)
+	}
+}

@@ -28,7 +28,7 @@ const deviceBatch, batchBytes = 1 << 20, 128 << 20
 // Batch is how many paths should advance together on the device, given how many would on a CPU.
 func (g GPU) Batch(p *Program, onCPU int) (int, error) {
 	software, err := g.Device.IsSoftware()
-	size := onCPU
+	size := max(onCPU, witnesses)
 	for !software && size < min(deviceBatch, onCPU<<8) && 2*size*(p.PathBytes()+8*p.streams()) <= batchBytes {
 		size *= 2
 	}

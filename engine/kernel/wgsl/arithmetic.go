@@ -39,6 +39,8 @@ var functions = map[tape.Op]function{
 	tape.Pow: {"raise($a, $b)", "raise_fails($a, $b)", atMost(0x1p120)},
 }
 
+var signs = map[tape.Op]string{tape.Add: " + ", tape.Sub: " - "}
+
 var comparisons = map[tape.Op]string{tape.Less: "<", tape.LessEq: "<=", tape.Equal: "==", tape.NotEqual: "!="}
 
 // functionOf spares the checks that a constant divisor or exponent makes needless.
@@ -62,6 +64,9 @@ func (s *step) arithmetic(id tape.ID, in *tape.Instr) bool {
 	switch {
 	case comparisons[in.Op] != "":
 		a, b := s.real(x), s.real(y)
+		if in.Op == tape.Less || in.Op == tape.LessEq {
+			a, b = s.sharpened(x, y), s.sharpened(y, x)
+		}
 		s.define(id, value{kind: truth}, s.compare(a, comparisons[in.Op], b), a.wild, b.wild)
 	case in.Op == tape.Lower || in.Op == tape.Higher:
 		a, b := s.real(x), s.real(y)
@@ -92,7 +97,7 @@ func (s *step) arithmetic(id tape.ID, in *tape.Instr) bool {
 // precisely gives the head and tail of a sum that has them. An increment goes to the tail. Otherwise heads meet heads,
 // which is exact when they nearly cancel, as do a state and its target.
 func (s *step) precisely(op tape.Op, a, b value) value {
-	v, sign := value{kind: real32}, map[tape.Op]string{tape.Add: " + ", tape.Sub: " - "}[op]
+	v, sign := value{kind: real32}, signs[op]
 	var tail string
 	switch {
 	case op == tape.Nudge:
@@ -117,4 +122,24 @@ func (s *step) compare(a value, operator string, b value) string {
 		return fmt.Sprintf("%s + %s %s 0", d.head, d.tail(), operator)
 	}
 	return fmt.Sprintf("(%s %s %s)", a.name, operator, b.name)
+}
+
+// sharpened gives a rounded number a head, if it is to be compared with a draw or a state that has a tail. A uniform draw
+// is then never rounded up to a probability of 1, and a probability of 1 − t keeps the digits of t.
+func (s *step) sharpened(id, other tape.ID) value {
+	v, in := s.real(id), s.code.Instrs[id]
+	if v.head != "" || s.values[other].tail == nil {
+		return v
+	}
+	v.head = v.name
+	if sign := signs[in.Op]; sign != "" {
+		first, second := s.real(in.Args[0]), s.real(in.Args[1])
+		if first.head == "" && in.Op == tape.Add {
+			first, second = second, first
+		}
+		if first.head != "" {
+			v.head, v.tail = first.head, func() string { return s.let(first.tailOrZero() + sign + second.name) }
+		}
+	}
+	return v
 }

@@ -34,7 +34,7 @@ type Paths struct {
 	memory                Memory
 	shaders               []shader
 	survey, tally, sample shader
-	running               func() // waits for the last dispatch
+	running               []func() // each waits for a routine's dispatch
 	copied                copied
 	err                   error
 }
@@ -51,7 +51,7 @@ func Open(device Device, l Layout) (*Paths, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Paths{Layout: l, memory: memory, running: func() {}}
+	p := &Paths{Layout: l, memory: memory}
 	p.compileSummaries()
 	return p, nil
 }
@@ -142,23 +142,23 @@ func (r *Routine) Stride(lanes int) int {
 	return int(min(max(r.budget/r.cost/float64(max(lanes, tile)), 1), tape.Span))
 }
 
-// Run submits the work, and returns while its last dispatch is under way.
+// Run submits the work, and returns while the last of it is under way.
 func (r *Routine) Run(w Work) {
 	p := r.paths
 	p.copied = copied{}
 	for done := 0; done < w.Lanes && p.err == nil; {
+		p.leave(1) // With one dispatch under way and the next in the queue, the device is never idle.
 		lanes := min(tape.RoundUp(int(min(r.budget/r.cost/float64(w.Steps), 1<<30))+1, workgroupSize), w.Lanes-done)
 		part := w
 		part.FirstPath += uint64(done)
 		own, inputs := r.arguments(part)
 		c := call{lanes: lanes, steps: w.Steps, slot: w.Slot + done, own: own, output: done}
 		finished := p.dispatch(r.shader, c, inputs, workgroups(lanes), 1, 8)
-		p.running()
-		p.running = func() {
+		p.running = append(p.running, func() {
 			result, took := finished()
 			r.Uncompensated = r.Uncompensated || r.checks && result[0] == 0
 			r.pace(float64(lanes)*float64(w.Steps)*r.cost, took)
-		}
+		})
 		done += lanes
 	}
 }
@@ -170,11 +170,15 @@ func (r *Routine) pace(work float64, took time.Duration) {
 	}
 }
 
-// Finish waits for the last dispatch.
-func (p *Paths) Finish() {
-	p.running()
-	p.running = func() {}
+// leave waits until at most n of the routines' dispatches are unfinished.
+func (p *Paths) leave(n int) {
+	for ; len(p.running) > n; p.running = p.running[1:] {
+		p.running[0]()
+	}
 }
+
+// Finish waits for the routines.
+func (p *Paths) Finish() { p.leave(0) }
 
 // Fetch starts to copy paths from the device, and returns what waits for them. Number then reads that copy.
 func (p *Paths) Fetch(slot, count int) func() {
