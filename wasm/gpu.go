@@ -27,8 +27,8 @@ func (webGPU) Open(size int) (wgsl.Memory, error) {
 
 type memory struct{ safejs.Value }
 
-func (m memory) Compile(source string, constants, numbers []byte) func() (wgsl.Shader, error) {
-	wait := begin(m.Value, "compile", source, bytesToJS(constants), bytesToJS(numbers))
+func (m memory) Compile(source string, constants, numbers []byte, scratch int) func() (wgsl.Shader, error) {
+	wait := begin(m.Value, "compile", source, bytesToJS(constants), bytesToJS(numbers), scratch)
 	return func() (wgsl.Shader, error) {
 		compiled, err := wait()
 		return shader{compiled}, err

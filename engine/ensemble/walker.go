@@ -73,7 +73,8 @@ type round struct {
 // Walk prepares a share of the paths. The walker must be closed.
 func (e Ensemble) Walk(host kernel.Host, share Share, visitor Visitor) (*Walker, error) {
 	gpu, onGPU := host.(kernel.GPU)
-	batch, err := e.batchSize(), error(nil)
+	batch := e.batchSize()
+	var err error
 	if onGPU {
 		if batch, err = gpu.Batch(e.Program, batch); err != nil {
 			return nil, err

@@ -88,8 +88,13 @@ const (
 	firstOfRun                              = firstNarrow + narrowColumns
 )
 
-// The sizes of every Case: the words of a path, its output streams, its lanes and its steps.
-const Words, Outputs, Lanes, Steps = firstOfRun + 2*runColumns, 4, 48, 3
+// The sizes of every Case.
+const (
+	Words   = firstOfRun + 2*runColumns // of a path
+	Outputs = 4                         // streams of the steps
+	Lanes   = 48
+	Steps   = 3
+)
 
 var specials = []float64{0, math.Copysign(0, -1), 1, -1, 0.5, math.Inf(1), math.Inf(-1), math.NaN(), 5e-324, 1e308, 1e22, -750}
 

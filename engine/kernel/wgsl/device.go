@@ -21,8 +21,9 @@ type Device interface {
 
 // Memory is a buffer on a device, bound as frame.wgsl declares. What is asked of it happens in the order asked.
 type Memory interface {
-	// Compile starts to prepare a shader, with what it reads at bindings 3 and 4, and returns what waits for it.
-	Compile(source string, constants, numbers []byte) func() (Shader, error)
+	// Compile starts to prepare a shader, with what it reads at bindings 3 and 4, and some bytes of scratch space at 6.
+	// It returns what waits for the shader.
+	Compile(source string, constants, numbers []byte, scratch int) func() (Shader, error)
 	Read(offset, size int) Pending
 	Close()
 }

@@ -26,8 +26,10 @@ var names = [...]string{
 // Register 0 stays zero, and stands for an absent operand. The next takes unwanted results, and then come the slots of products.
 const (
 	scrap, firstSlot = 1, 2
-	// The registers are counted up to a power of two, so that few shaders serve all tapes.
-	fewestRegisters, mostRegisters = 16, 4096
+	// The registers are counted up to a power of two, so that few shaders serve all tapes. Beyond privateRegisters, the
+	// lanes of a dispatch share scratchBytes for them.
+	fewestRegisters, privateRegisters, mostRegisters = 16, 512, 1 << 16
+	scratchBytes                                     = 64 << 20
 )
 
 // Interpret prepares scheduled code to run in float64.
@@ -37,7 +39,16 @@ func (p *Paths) Interpret(code *tape.Code) *Routine {
 		p.fail(fmt.Errorf("the model holds %d values at once, and the GPU's limit is %d, so use the CPU", e.registers, mostRegisters))
 	}
 	var declarations strings.Builder
-	fmt.Fprintf(&declarations, "const REGISTERS = %d;\nconst SCRAP = %du;\n", max(1<<bits.Len(uint(e.registers-1)), fewestRegisters), scrap)
+	registers, most, scratch := max(1<<bits.Len(uint(e.registers-1)), fewestRegisters), p.Window, 0
+	if registers <= privateRegisters {
+		fmt.Fprintf(&declarations, "var<private> registers: array<Bits, %d>;\nfn index(r: u32, lane: u32) -> u32 { return r; }\n", registers)
+	} else {
+		most = min(p.Window, scratchBytes/8/registers)
+		scratch = 8 * registers * most
+		fmt.Fprintf(&declarations, "@group(0) @binding(6) var<storage, read_write> registers: array<Bits>;\n"+
+			"fn index(r: u32, lane: u32) -> u32 { return r * %d + lane; }\n", most)
+	}
+	fmt.Fprintf(&declarations, "const SCRAP = %du;\n", scrap)
 	for op, name := range names {
 		if name != "" {
 			fmt.Fprintf(&declarations, "const %s = %du;\n", name, op)
@@ -46,8 +57,8 @@ func (p *Paths) Interpret(code *tape.Code) *Routine {
 	program := appendWords(appendWords(nil, uint32(p.Words), uint32(len(e.code)/4), 0, 0), e.code...)
 	const budget = 1 << 19
 	return &Routine{
-		paths: p, shader: p.compile(source(declarations.String(), "double", "interpreter"), appendWords(program, e.tables...), nil),
-		cost: float64(len(e.code) / 4), budget: budget, least: budget,
+		paths: p, shader: p.compile(source(declarations.String(), "double", "interpreter"), appendWords(program, e.tables...), nil, scratch),
+		cost: float64(len(e.code) / 4), budget: budget, least: budget, most: most,
 		arguments: func(w Work) (own [4]uint32, inputs []byte) {
 			for stream := range e.streams {
 				inputs = append(inputs, w.Shared[8*tape.Span*stream:][:8*w.Steps]...)

@@ -1,4 +1,4 @@
-// Runs any tape with the CPU's bits. interpreter.go encodes it, and declares REGISTERS and the operations' names.
+// Runs any tape with the CPU's bits. interpreter.go encodes it, and declares the operations' names and a lane's registers.
 // call.own holds the call's two arguments.
 struct Program {
   words: u32, // of a path
@@ -15,7 +15,6 @@ fn constant(at: u32) -> u32 { return program.code[program.length + at / 4][at % 
   let lane = id.x;
   if (lane >= call.lanes) { return; }
   let mine = places(lane, program.words);
-  var registers: array<Bits, REGISTERS>;
   var step = 0u;
   var next = 0u;
   while (step < call.steps) {
@@ -23,8 +22,8 @@ fn constant(at: u32) -> u32 { return program.code[program.length + at / 4][at % 
     let op = code.x & 0xff;
     let wide = (code.x & 0x100) != 0;
     var to = code.x >> 16;
-    let a = registers[code.y & 0xffff];
-    let b = registers[code.y >> 16];
+    let a = registers[index(code.y & 0xffff, lane)];
+    let b = registers[index(code.y >> 16, lane)];
     let n = code.z;
     var v = a;
     var o = Outcome();
@@ -56,7 +55,7 @@ fn constant(at: u32) -> u32 { return program.code[program.length + at / 4][at % 
       case AndNot: { v = a & ~b; }
       case Or: { v = a | b; }
       case Xor: { v = a ^ b; }
-      case Select: { v = (a & b) | (registers[n] & ~a); }
+      case Select: { v = (a & b) | (registers[index(n, lane)] & ~a); }
       case IntAdd: { v = add64(a, b); }
       case IntSub: { v = sub64(a, b); }
       case IntMul, MulHigh: { v = right64(mul64(a, b), select(0u, 32u, op == MulHigh)); }
@@ -85,7 +84,7 @@ fn constant(at: u32) -> u32 { return program.code[program.length + at / 4][at % 
       default: {} // a copy
     }
     if (((op >= Add) & (op <= Div)) | (op == Sqrt) | (op == Double)) { v = rounded(o); }
-    registers[to] = Bits(v.x, select(0, v.y, wide));
+    registers[index(to, lane)] = Bits(v.x, select(0, v.y, wide));
     next++;
     step += u32(next == program.length);
     next = select(next, 0, next == program.length);

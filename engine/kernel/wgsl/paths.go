@@ -65,8 +65,8 @@ func (p *Paths) Err() error { return p.err }
 // shader waits until it is compiled. The device compiles several at once.
 type shader func() Shader
 
-func (p *Paths) compile(source string, constants, numbers []byte) shader {
-	wait := p.memory.Compile(source, constants, numbers)
+func (p *Paths) compile(source string, constants, numbers []byte, scratch int) shader {
+	wait := p.memory.Compile(source, constants, numbers, scratch)
 	p.shaders = append(p.shaders, sync.OnceValue(func() Shader {
 		compiled, err := wait()
 		p.fail(err)
@@ -119,7 +119,8 @@ type Routine struct {
 	// The work of a lane's step, the work that a dispatch may have, and the least that this may fall to where a
 	// dispatch's overhead alone takes too long. All are in the units of tape.Code.Cost.
 	cost, budget, least float64
-	checks              bool
+	most                int  // lanes in a dispatch
+	checks              bool // whether it reports on the compensation
 
 	// Uncompensated is set once a step in float32 has found that the shader compiler dropped its rounding errors.
 	Uncompensated bool
@@ -148,7 +149,7 @@ func (r *Routine) Run(w Work) {
 	p.copied = copied{}
 	for done := 0; done < w.Lanes && p.err == nil; {
 		p.leave(1) // With one dispatch under way and the next in the queue, the device is never idle.
-		lanes := min(tape.RoundUp(int(min(r.budget/r.cost/float64(w.Steps), 1<<30))+1, workgroupSize), w.Lanes-done)
+		lanes := min(tape.RoundUp(int(min(r.budget/r.cost/float64(w.Steps), 1<<30))+1, workgroupSize), r.most, w.Lanes-done)
 		part := w
 		part.FirstPath += uint64(done)
 		own, inputs := r.arguments(part)

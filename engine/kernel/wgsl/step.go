@@ -12,6 +12,8 @@ const (
 	MaxLength = 20000
 	// A state is a head and a tail. Increments go to the tail, which is settled into the head once in this many steps.
 	period = 8
+	// maxCarried is about as many columns as a GPU's registers hold. A compiler takes very long over more.
+	maxCarried = 64
 )
 
 // step is a step's tape on its way to float32.
@@ -34,7 +36,7 @@ func (p *Paths) Translate(code *tape.Code) *Routine {
 	s := &step{Layout: p.Layout, code: code, values: make([]value, len(code.Instrs)), reals: map[tape.ID]value{}, named: map[string]string{}}
 	s.carried = map[uint64]bool{}
 	for _, in := range code.Instrs {
-		if in.Op == tape.Store && int(in.Imm) < p.Gathered {
+		if in.Op == tape.Store && int(in.Imm) < p.Gathered && len(s.carried) < maxCarried {
 			s.carried[in.Imm] = true
 		}
 	}
@@ -47,8 +49,8 @@ func (p *Paths) Translate(code *tape.Code) *Routine {
 	declarations, tables, numbers := s.declare()
 	const budget = 1 << 23
 	return &Routine{
-		paths: p, shader: p.compile(source(declarations+s.frame(), "double", "single", "step"), tables, numbers),
-		cost: float64(code.Cost() + 1), budget: budget, least: budget, checks: true,
+		paths: p, shader: p.compile(source(declarations+s.frame(), "double", "single", "step"), tables, numbers, 0),
+		cost: float64(code.Cost() + 1), budget: budget, least: budget, most: p.Window, checks: true,
 		arguments: func(w Work) ([4]uint32, []byte) {
 			inputs, inRange := s.packInputs(w)
 			return [4]uint32{bit(!inRange), bit(w.K == 0), uint32(period - w.K%period)}, inputs

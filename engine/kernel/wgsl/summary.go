@@ -12,9 +12,9 @@ func (p *Paths) compileSummaries() {
 	if p.Window <= 8192 { // most of those would be idle
 		threads = "const THREADS = 16u;"
 	}
-	p.survey = p.compile(source(threads, "double", "survey"), nil, nil)
-	p.tally = p.compile(source(threads, "double", "tally"), nil, nil)
-	p.sample = p.compile(source("", "sample"), nil, nil)
+	p.survey = p.compile(source(threads, "double", "survey"), nil, nil, 0)
+	p.tally = p.compile(source(threads, "double", "tally"), nil, nil, 0)
+	p.sample = p.compile(source("", "sample"), nil, nil, 0)
 }
 
 func entry(results []byte, i int) uint64 { return binary.LittleEndian.Uint64(results[8*i:]) }

@@ -4,7 +4,7 @@ import { type Bytes, type Done, Queue, usage } from "./queue.ts";
 
 /** The methods of wgsl.Memory and wgsl.Shader. */
 interface Memory {
-  compile(code: string, constants: Bytes, numbers: Bytes): Promise<Shader>;
+  compile(code: string, constants: Bytes, numbers: Bytes, scratch: number): Promise<Shader>;
   read(offset: number, size: number): Promise<Done>;
   close(): void;
 }
@@ -57,19 +57,21 @@ export async function openMemory(size: number): Promise<Memory> {
   const memory = await queue.guarded(async () => queue.buffer(size, usage.storage | usage.copyFrom));
   const owned = [memory];
 
-  async function compile(code: string, constants: Bytes, numbers: Bytes): Promise<Shader> {
+  async function compile(code: string, constants: Bytes, numbers: Bytes, scratch: number): Promise<Shader> {
     const fixed = [
       queue.buffer(constants.length, usage.storage, constants),
       queue.buffer(numbers.length, usage.uniform, numbers),
+      queue.buffer(scratch, usage.storage),
     ];
     owned.push(...fixed);
+    const [tables, uniforms, registers] = fixed.map((buffer) => ({ buffer }));
     const pipeline = await queue.pipeline(code);
     const dispatch: Shader["dispatch"] = (call, inputs, columns, rows, size) =>
       queue.order({
         uploads: [call, inputs],
         size,
         encode(commands, [call, inputs], results) {
-          const resources = [{ buffer: memory }, call, results, ...fixed.map((buffer) => ({ buffer })), inputs];
+          const resources = [{ buffer: memory }, call, results, tables, uniforms, inputs, registers];
           const entries = resources.map((resource, binding) => ({ binding, resource }));
           const pass = commands.beginComputePass();
           pass.setPipeline(pipeline);

@@ -22,8 +22,16 @@ export const usage = { mapRead: 1, copyFrom: 4, copyTo: 8, uniform: 64, storage:
 const mapToRead = 1;
 const computeStage = 4;
 
-/** What every shader binds: the memory, the call, the results, the constants, the numbers and the inputs. */
-const bindings = ["storage", "uniform", "storage", "read-only-storage", "uniform", "read-only-storage"] as const;
+/** What every shader binds: the memory, the call, the results, the constants, the numbers, the inputs and scratch. */
+const bindings = [
+  "storage",
+  "uniform",
+  "storage",
+  "read-only-storage",
+  "uniform",
+  "read-only-storage",
+  "storage",
+] as const;
 
 /** Compiled shaders are kept, since a sweep or a slider asks for the same ones again and again. */
 const mostPipelines = 32;
