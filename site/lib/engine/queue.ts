@@ -134,7 +134,9 @@ export class Queue {
     commands.copyBufferToBuffer(results, 0, copy, 0, size);
     this.device.queue.submit([commands.finish()]);
     const submitted = performance.now();
-    await copy.mapAsync(mapToRead, 0, size);
+    // Firefox looks for finished work only every 100 ms, and at each submission.
+    const nudge = setInterval(() => this.device.queue.submit([]), 2);
+    await copy.mapAsync(mapToRead, 0, size).finally(() => clearInterval(nudge));
     const began = Math.max(submitted, this.#idleSince);
     this.#idleSince = performance.now();
 
