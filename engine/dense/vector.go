@@ -28,6 +28,16 @@ func AddScaled(y []float64, c float64, x []float64) {
 	if c == 0 {
 		return
 	}
+	for ; len(x) >= 8 && len(y) >= 8; x, y = x[8:], y[8:] { // Unrolled, because a loop's back edge is slow on WebAssembly.
+		y[0] += float64(c * x[0])
+		y[1] += float64(c * x[1])
+		y[2] += float64(c * x[2])
+		y[3] += float64(c * x[3])
+		y[4] += float64(c * x[4])
+		y[5] += float64(c * x[5])
+		y[6] += float64(c * x[6])
+		y[7] += float64(c * x[7])
+	}
 	for i, v := range x {
 		y[i] += float64(c * v)
 	}

@@ -2,9 +2,7 @@ package recurrence
 
 import (
 	"math"
-
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/lapack/lapack64"
+	"slices"
 
 	"monro/engine/dense"
 )
@@ -37,29 +35,74 @@ func (f *factored) place(b *block, at int, diagonal float64, factors []float64) 
 }
 
 // factor decomposes the matrix, given the rough sizes of the unknowns, repeated as often as needed.
-// Rows and unknowns both range over many decades. With each row scaled by the size of its terms, partial pivoting is
+// Rows and unknowns both range over many decades. With each row weighed by the size of its terms, partial pivoting is
 // stable entry by entry (Skeel, Scaling for numerical stability in Gaussian elimination, 1979).
 func (f *factored) factor(sizes []float64) {
+	sizes = slices.Repeat(sizes, f.n/len(sizes))
 	for i := range f.n {
-		row, total := f.a[i*f.n:][:f.n], 0.0
-		for from := 0; from < f.n; from += len(sizes) {
-			for j, size := range sizes {
-				total += math.Abs(row[from+j]) * size
-			}
+		total := 0.0
+		for j, v := range f.row(i) {
+			total += math.Abs(v) * sizes[j]
 		}
 		f.scales[i] = 1 / total
-		for j := range row {
-			row[j] *= f.scales[i]
+	}
+	for k := 0; k < f.n; k += strip {
+		f.eliminate(k, min(k+strip, f.n))
+	}
+}
+
+func (f *factored) row(i int) []float64 { return f.a[i*f.n:][:f.n] }
+
+// strip is how many columns are eliminated in one pass over the matrix. On WebAssembly, where a loop's back edge is
+// slow, that is several times quicker than gonum's one at a time.
+const strip = 4
+
+// eliminate clears some columns below the diagonal, and leaves the multipliers there.
+func (f *factored) eliminate(from, to int) {
+	for k := from; k < to; k++ {
+		p, largest := k, 0.0
+		for i := k; i < f.n; i++ {
+			if size := math.Abs(f.a[i*f.n+k]) * f.scales[i]; size > largest {
+				p, largest = i, size
+			}
+		}
+		pivot := f.row(k)
+		if f.pivots[k] = p; p != k {
+			f.scales[k], f.scales[p] = f.scales[p], f.scales[k]
+			for j, v := range f.row(p) {
+				f.a[p*f.n+j], pivot[j] = pivot[j], v
+			}
+		}
+		for l := from; l < k; l++ {
+			dense.AddScaled(pivot[to:], -pivot[l], f.row(l)[to:])
+		}
+		for i := k + 1; i < f.n; i++ {
+			if row := f.row(i); row[k] != 0 {
+				row[k] /= pivot[k]
+				for j := k + 1; j < to; j++ {
+					row[j] -= row[k] * pivot[j]
+				}
+			}
 		}
 	}
-	lapack64.Getrf(blas64.General{Rows: f.n, Cols: f.n, Stride: f.n, Data: f.a}, f.pivots)
+	for i := to; i < f.n; i += 2 {
+		f.subtractStrip(f.row(i)[from:], f.row(min(i+1, f.n-1))[from:], from)
+	}
+}
+
+// subtractStrip takes multiples of a strip's rows from two others, which may be the same, given from its first column on.
+func (f *factored) subtractStrip(x, y []float64, from int) {
+	x0, x1, x2, x3, y0, y1, y2, y3 := x[0], x[1], x[2], x[3], y[0], y[1], y[2], y[3]
+	x = x[strip:]
+	part := func(l int) []float64 { return f.row(from + l)[from+strip:][:len(x)] }
+	y, a, b, c, d := y[strip:][:len(x)], part(0), part(1), part(2), part(3)
+	for j, v := range x {
+		x[j], y[j] = v-(x0*a[j]+x1*b[j]+(x2*c[j]+x3*d[j])), y[j]-(y0*a[j]+y1*b[j]+(y2*c[j]+y3*d[j]))
+	}
 }
 
 // solve replaces x by the solution with right side x. A singular matrix gives values that are not finite.
 func (f *factored) solve(x []float64) {
-	for i := range x {
-		x[i] *= f.scales[i]
-	}
 	for i, j := range f.pivots {
 		x[i], x[j] = x[j], x[i]
 	}
