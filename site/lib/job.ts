@@ -5,7 +5,7 @@ import type { Engine, Reply } from "./engine/engine.ts";
 import { platform } from "./engine/platform.ts";
 import { EngineError, ModelError } from "./errors.ts";
 import type { Watchable } from "./options.ts";
-import { type Member, quickLane, runCrew, slowLane, sweepCrew } from "./pool.ts";
+import { gpuCrew, type Member, quickLane, runCrew, slowLane, sweepCrew } from "./pool.ts";
 import type { AdvanceRequest, Plan, Progress, SampledVerb } from "./results/job.ts";
 import type { Backend, ResultOptions } from "./results/run.ts";
 
@@ -46,7 +46,8 @@ class Shares {
 
   constructor({ plan, shares, backend }: Setup) {
     this.#backend = backend;
-    this.#members = (plan.verb === "sweep" ? sweepCrew : runCrew).join(shares);
+    const crew = (backend === "gpu" && gpuCrew) || (plan.verb === "sweep" ? sweepCrew : runCrew);
+    this.#members = crew.join(shares);
     this.#engines = this.#members.map(({ engine }) => engine);
     // A plan can hold a large table, so it is written out once for all shares.
     const common = JSON.stringify({ job: this.#job, plan, shares, backend }).slice(1);

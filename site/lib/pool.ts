@@ -5,6 +5,7 @@
 
 import { abortable } from "./abort.ts";
 import { Engine, type Reply } from "./engine/engine.ts";
+import { platform } from "./engine/platform.ts";
 
 /** How long abandoned work may go on before its worker is ended, in milliseconds: about what a new worker costs. */
 const grace = 150;
@@ -68,19 +69,28 @@ async function askAlone<Value>(sources: Engine[][], call: Call<Value>, signal?: 
 /** Workers that hold jobs. Share i of every job goes to worker i, where its kernel may be compiled already. */
 export class Crew {
   readonly #members: Member[] = [];
+  readonly #hire: () => Engine;
+
+  constructor(hire = (): Engine => takeEngine([spares.slow, spares.quick])) {
+    this.#hire = hire;
+  }
 
   join(shares: number): Member[] {
     return Array.from({ length: shares }, (_, i) => {
-      if (!this.#members[i] || this.#members[i].engine.failure) this.#members[i] = new Member();
+      if (!this.#members[i] || this.#members[i].engine.failure) this.#members[i] = new Member(this.#hire());
       return this.#members[i].join();
     });
   }
 }
 
 export class Member {
-  readonly engine: Engine = takeEngine([spares.slow, spares.quick]);
+  readonly engine: Engine;
   #jobs = 0;
   #idle?: ReturnType<typeof setTimeout>;
+
+  constructor(engine: Engine) {
+    this.engine = engine;
+  }
 
   join(): this {
     this.#jobs++;
@@ -104,3 +114,5 @@ export const slowLane: Lane = new Lane(3, [spares.slow]);
 /** A sweep's slices may hold theory, so they are kept from the simulations that a user is watching. */
 export const runCrew: Crew = new Crew();
 export const sweepCrew: Crew = new Crew();
+/** In Node, all work on the GPU goes here. In a page there is no such crew, and any worker will do. */
+export const gpuCrew: Crew | undefined = platform.spawnApart && new Crew(() => new Engine(true));

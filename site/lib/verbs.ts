@@ -12,7 +12,7 @@ import type {
   TheoryOptions,
   Watchable,
 } from "./options.ts";
-import { quickLane, slowLane } from "./pool.ts";
+import { gpuCrew, quickLane, slowLane } from "./pool.ts";
 import type { CheckResult, Preset, ReferenceEntry, Table } from "./results/check.ts";
 import type { SampledVerb } from "./results/job.ts";
 import type { LawResult } from "./results/law.ts";
@@ -44,9 +44,11 @@ export function readTable(data: string | Uint8Array, { signal }: Abortable = {})
 
 /** Whether WebGPU has an adapter here, for `backend: "gpu"`. */
 export async function gpuAvailable(): Promise<boolean> {
-  // Node's WebGPU is a package, which only the workers load. A page need not start a device to know.
-  if (globalThis.process?.versions?.node) return quickLane.ask("gpu", {});
-  return Boolean(await navigator.gpu?.requestAdapter());
+  if (!gpuCrew) return Boolean(await navigator.gpu?.requestAdapter());
+  const [member] = gpuCrew.join(1);
+  const reply = await member.engine.call<boolean>("gpu", {}).catch(() => null);
+  member.leave();
+  return reply?.value ?? false;
 }
 
 /** Fits each observable's slope over another window of k, from a run's result with `detail`. */

@@ -2,7 +2,7 @@
 
 import { EngineError, ModelError } from "../errors.ts";
 import { toJSON } from "./json.ts";
-import { loadEngine } from "./load.ts";
+import { loadEngine, readEngine } from "./load.ts";
 import { platform, type Thread } from "./platform.ts";
 import type { FromWorker } from "./protocol.ts";
 
@@ -26,7 +26,12 @@ export class Engine {
   #thread?: Thread;
   #latest?: Promise<unknown>;
   readonly #waiting: Waiter[] = [];
-  readonly #started = this.#start().catch((error) => this.#end(error));
+  readonly #started: Promise<void>;
+
+  /** An engine for the GPU is kept apart where the platform needs that. */
+  constructor(apart = false) {
+    this.#started = this.#start(apart ? platform.spawnApart : undefined).catch((error) => this.#end(error));
+  }
 
   /** A request that is a string is JSON already. */
   async call<Value>(verb: string, request: object | string, blobs: Uint8Array[] = []): Promise<Reply<Value>> {
@@ -59,11 +64,11 @@ export class Engine {
     this.#end(new EngineError("The engine was stopped."));
   }
 
-  async #start(): Promise<void> {
+  async #start(spawnApart?: typeof platform.spawn): Promise<void> {
     // The worker boots while the engine compiles.
-    this.#thread = platform.spawn((message) => this.#receive(message));
+    this.#thread = (spawnApart ?? platform.spawn)((message) => this.#receive(message));
     this.#thread.hold(false);
-    const module = await loadEngine();
+    const module = await (spawnApart ? readEngine() : loadEngine());
     this.#thread?.post({ type: "start", module });
   }
 

@@ -14,6 +14,12 @@ const simdProbe = new Uint8Array([
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+export async function readEngine(): Promise<Uint8Array<ArrayBuffer>> {
+  const decoder = new ZSTDDecoder();
+  const [packed] = await Promise.all([platform.read(new URL(ENGINE, import.meta.url)), decoder.init()]);
+  return decoder.decode(packed) as Uint8Array<ArrayBuffer>;
+}
+
 async function compile(): Promise<WebAssembly.Module> {
   if (!globalThis.WebAssembly?.validate(simdProbe)) {
     throw new EngineError(
@@ -22,9 +28,7 @@ async function compile(): Promise<WebAssembly.Module> {
     );
   }
   try {
-    const decoder = new ZSTDDecoder();
-    const [packed] = await Promise.all([platform.read(new URL(ENGINE, import.meta.url)), decoder.init()]);
-    return await WebAssembly.compile(decoder.decode(packed) as Uint8Array<ArrayBuffer>);
+    return await WebAssembly.compile(await readEngine());
   } catch (cause) {
     const reason = (cause as Error).message;
     throw new EngineError(`Monro's engine could not be loaded (${reason}). Check the connection and try again.`, {

@@ -12,10 +12,14 @@ export interface Thread {
   terminate(): void;
 }
 
+type Receive = (message: FromWorker) => void;
+
 interface Platform {
   cores: number;
   read(url: URL): Promise<Uint8Array>;
-  spawn(receive: (message: FromWorker) => void): Thread;
+  spawn(receive: Receive): Thread;
+  /** Starts the worker in a process of its own. Node's WebGPU ends its process if its thread ends in the middle of work. */
+  spawnApart?(receive: Receive): Thread;
 }
 
 function page(): Platform {
@@ -41,6 +45,11 @@ function page(): Platform {
   };
 }
 
+/** Gives a process the port that a worker has, and ends it with its parent. */
+const processPort = `const quit = () => process.kill(process.pid, "SIGKILL");
+const self = { postMessage: (message) => process.send(message, (error) => error && quit()) };
+process.on("message", (data) => self.onmessage({ data })).on("disconnect", quit);`;
+
 function node(): Platform {
   // Not imports, which would trouble a bundler that builds for a page.
   const { readFile } = process.getBuiltinModule("node:fs/promises");
@@ -60,6 +69,25 @@ function node(): Platform {
         post: (message) => worker.postMessage(message),
         hold: (busy) => (busy ? worker.ref() : worker.unref()),
         terminate: () => void worker.terminate(),
+      };
+    },
+    spawnApart(receive) {
+      const child = process.getBuiltinModule("node:child_process").spawn(process.execPath, ["-"], {
+        stdio: ["pipe", "inherit", "inherit", "ipc"],
+        serialization: "advanced",
+        env: { ...process.env, NODE_OPTIONS: "" },
+      });
+      child.on("message", receive);
+      for (const source of [child, child.stdin])
+        source?.on("error", ({ message }) => receive({ type: "crash", message }));
+      child.on("exit", () => receive({ type: "crash", message: "its process ended" }));
+      child.stdin?.end(`${processPort}${WORKER}`);
+      return {
+        post: (message) => void child.send(message),
+        hold(busy) {
+          for (const handle of [child, child.channel]) handle?.[busy ? "ref" : "unref"]();
+        },
+        terminate: () => void child.kill("SIGKILL"),
       };
     },
   };

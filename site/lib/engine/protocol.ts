@@ -10,7 +10,10 @@ export interface Call {
   blobs: Uint8Array[];
 }
 
-export type ToWorker = { type: "start"; module: WebAssembly.Module } | ({ type: "call" } & Call);
+/** Another process cannot take a compiled module, and gets its bytes. */
+export type Code = WebAssembly.Module | Uint8Array<ArrayBuffer>;
+
+export type ToWorker = { type: "start"; module: Code } | ({ type: "call" } & Call);
 
 export type FromWorker =
   | { type: "reply"; json: string; blob: Uint8Array; heapBytes: number; milliseconds: number }

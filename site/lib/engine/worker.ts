@@ -2,7 +2,7 @@
 
 import * as gpu from "./gpu.ts";
 import { kernelImports } from "./kernels.ts";
-import type { Call, FromWorker, ToWorker } from "./protocol.ts";
+import type { Call, Code, FromWorker, ToWorker } from "./protocol.ts";
 
 /** The global scope in a page, and the port to the parent in Node. */
 declare const self: { onmessage(event: { data: ToWorker }): void; postMessage(message: FromWorker): void };
@@ -24,7 +24,7 @@ let memory: WebAssembly.Memory;
 let lastWords = "";
 let started: Promise<void>;
 
-async function boot(module: WebAssembly.Module): Promise<void> {
+async function boot(code: Code): Promise<void> {
   // Go's runtime prints only as it dies.
   fs.writeSync = (_, bytes) => {
     lastWords += new TextDecoder().decode(bytes);
@@ -32,6 +32,7 @@ async function boot(module: WebAssembly.Module): Promise<void> {
   };
   Object.assign(globalThis, { monroGPU: gpu });
   const go = new Go();
+  const module = code instanceof Uint8Array ? await WebAssembly.compile(code) : code;
   const instance = await WebAssembly.instantiate(module, { ...go.importObject, monro: kernelImports(() => memory) });
   memory = instance.exports.mem as WebAssembly.Memory;
   go.exit = () => crash(new Error(/out of memory/.test(lastWords) ? "it ran out of memory" : lastWords.split("\n")[0]));
