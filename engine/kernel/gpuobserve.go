@@ -15,7 +15,7 @@ var ErrAgain = errors.New("the paths must start again")
 // Why float32 fails.
 const (
 	lostCorrections = "the shader compiler has removed the corrections that keep small increments"
-	lostRange       = "a value is undefined or too large for float32, as when a path diverges"
+	lostRange       = "a value is undefined or outside float32's range, as when a path diverges"
 	lostDigits      = "float32 has too few digits for this run"
 )
 

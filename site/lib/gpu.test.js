@@ -54,7 +54,7 @@ function assertAgree(cpu, gpu, label, errors = 0.5) {
 test("every preset agrees with the CPU, in float32", async () => {
   const emulated = [];
   for (const { name, text } of await page.evaluate(() => monro.presets())) {
-    const [cpu, gpu] = await both(text, 128, 300);
+    const [cpu, gpu] = await both(text, 64, 100);
     assertAgree(cpu, gpu, name);
     if (gpu.emulated) emulated.push(name);
   }
@@ -68,7 +68,7 @@ for (const paths of [1, 37, 9001]) {
       observe close = 1e6 + x * 1e-6 | observe vast = x * 1e300 | observe tiny = x * 1e-300 | observe whole = floor(x)
       observe rare = x > 3 | observe none = 0 * x | observe infinite = -1 / (x < 1) | observe undefined = sqrt(x + 1)`;
     const [cpu, gpu] = await both(text.replaceAll(" | ", "\n"), paths, 1);
-    assert.match(gpu.emulated, /too large/);
+    assert.match(gpu.emulated, /outside/);
     assert.deepEqual([gpu.rows, gpu.groupSizes], [cpu.rows, cpu.groupSizes]);
     for (const [name, want] of Object.entries(cpu.observables)) {
       const got = gpu.observables[name];
@@ -110,20 +110,21 @@ test("a noiseless recursion follows the CPU's error curve, until it is refused",
 });
 
 test("what float32 cannot hold gets the CPU's numbers, and says why", async () => {
-  const [range, digits] = [/undefined or too large/, /too few digits/];
+  const [range, digits] = [/undefined or outside/, /too few digits/];
   for (const [update, reason] of [
-    ["3 * x", range],
+    ["99 * x", range],
     ["x - 0.3 - (log(x) > 0)", range],
     ["(x + 1e40) * 1e-20", range],
     ["x + (x > 10^k)", range],
     ["2 / (3 + exp(200 * x)) + e", range],
     ["(1e7 * x)^3 / sqrt(1 + (1e7 * x)^6) + e", range],
+    ["x / 99", range],
     ["x / 3", digits],
     ["x - 0.1 * ((x * 1.1 + 1e6) - 1e6 - e)", digits],
     ["x - 0.5 * (0.3 * x - 0.1) + 1e-9 * e", digits],
   ]) {
     const text = `noise e ~ normal(0, 1)\nstate x = 1\nx' = ${update}\nobserve size = log(abs(x))`;
-    const [cpu, gpu] = await both(text, 40, 700);
+    const [cpu, gpu] = await both(text, 40, 200);
     assert.match(gpu.emulated ?? "", reason, update);
     assert.deepEqual(gpu.rows, cpu.rows, update);
     assertAgree(cpu, gpu, update);

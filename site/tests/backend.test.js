@@ -24,7 +24,7 @@ async function withAdapter(t, settings) {
 test("a run that needs float64 says why, and offers the CPU", async (t) => {
   const page = await withAdapter(t, { text: halving.replace("x / 2", "x * 1e6"), backend: "gpu" });
   await reaches(page, 20);
-  await shows(page, ".offer", "too large for float32");
+  await shows(page, ".offer", "outside float32's range");
   await press(page, "Run on the CPU");
   await runWhere(page, ({ backend }) => backend === "cpu");
 });
