@@ -62,7 +62,13 @@ func Product(a, b [][]float64) [][]float64 {
 }
 
 // LargestEntry is the size of the largest entry of a matrix.
-func LargestEntry(a [][]float64) float64 { return Largest(slices.Concat(a...)) }
+func LargestEntry(a [][]float64) float64 {
+	m := 0.0
+	for _, row := range a {
+		m = math.Max(m, Largest(row))
+	}
+	return m
+}
 
 // Solve returns x with ax = b, by Gaussian elimination with scaled partial pivoting.
 func Solve(a, b [][]float64) ([][]float64, error) {

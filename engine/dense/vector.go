@@ -51,7 +51,7 @@ func Along(x []float64, t float64, u []float64) []float64 {
 }
 
 // Pick returns the entries of x at the given places.
-func Pick[T any](x []T, at []int) []T {
+func Pick[T any, I int | int32](x []T, at []I) []T {
 	y := make([]T, len(at))
 	for i, j := range at {
 		y[i] = x[j]

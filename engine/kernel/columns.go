@@ -12,7 +12,6 @@ import (
 // columns says which words of a path hold what. The generator's state takes the first three.
 type columns struct {
 	chains   int   // the first chain; each takes a word, and counts from 0
-	first    int   // the first column after the chains
 	states   []int // of each coordinate
 	fault    int   // the code, value and step of the path's first fault; 0 if the model can have none
 	gathered int   // the first of the columns that a step may find by a varying index, which come last
@@ -31,8 +30,7 @@ func (c *compiler) layOut() columns {
 		}
 	}
 	out := columns{chains: len(random.Stream{}.State), states: make([]int, c.Dimension())}
-	out.first = out.chains + len(c.Chains)
-	out.words = out.first
+	out.words = out.chains + len(c.Chains)
 	place := func(indexed bool) {
 		for _, s := range c.States {
 			if indexed == (s.Patch != nil || slices.Contains(gathered[s.Offset:][:len(s.Leaves)], true)) {

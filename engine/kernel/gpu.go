@@ -63,7 +63,7 @@ type batch struct {
 
 // Open makes a machine with room for the given number of paths, out of an ensemble's. It extends the model's graph.
 func (g GPU) Open(p *Program, slots, batchSize int, paths int64) (*GPUMachine, error) {
-	if length := len(p.compiler.step().tape.Instrs); length > wgsl.MaxLength {
+	if length := p.lengths[stepping]; length > wgsl.MaxLength {
 		return nil, fmt.Errorf("a step takes %d instructions, and the GPU's limit is %d, so use the CPU", length, wgsl.MaxLength)
 	}
 	p, bodies := p.withFloat32()
@@ -78,7 +78,7 @@ func (g GPU) Open(p *Program, slots, batchSize int, paths int64) (*GPUMachine, e
 	c := p.columns
 	layout := wgsl.Layout{
 		Streams: p.streams(), Window: window, Slots: slots,
-		Words: c.words, First: c.first, Gap: cmp.Or(c.fault, c.gathered), Gathered: c.gathered,
+		Words: c.words, First: c.chains + len(p.model.Chains), Gap: cmp.Or(c.fault, c.gathered), Gathered: c.gathered,
 	}
 	if m.device, err = wgsl.Open(g.Device, layout); err != nil {
 		m.witness.Close()

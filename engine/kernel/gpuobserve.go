@@ -3,8 +3,8 @@ package kernel
 import (
 	"cmp"
 	"errors"
-	"slices"
 
+	"monro/engine/dense"
 	"monro/engine/kernel/wgsl"
 	"monro/engine/stats"
 )
@@ -83,7 +83,7 @@ func (m *GPUMachine) try(r *wgsl.Routine, ph phase, slot, count int, k int64) st
 	for o, extent := range m.observed.extents[:len(m.model.Observables)] {
 		want := m.witness.Values(o)
 		// Rounding alone may have taken a rare path to the edge of a function's domain.
-		if extent.Lowest+extent.Highest > 0 && !slices.ContainsFunc(want, func(x float64) bool { return !isFinite(x) }) {
+		if extent.Lowest+extent.Highest > 0 && dense.AllFinite(want) {
 			return lostRange
 		}
 		if !jury.agrees(m.Sample(o, 0, 1, witnesses), want, 0) {

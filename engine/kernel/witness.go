@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"monro/engine/dense"
 )
 
 // The first paths of each batch on a GPU are also stepped on the CPU, from the same random numbers. These witnesses
@@ -37,16 +39,14 @@ func newJury(paths, k int64, compares bool) jury {
 	return j
 }
 
-func isFinite(x float64) bool { return x-x == 0 }
-
 // agrees reports whether what float32 got is as good as what float64 wants. Errors up to slack do not count.
 func (j jury) agrees(got, want []float64, slack float64) bool {
 	var errors, finite []float64
 	for i, w := range want {
-		if isFinite(w) != isFinite(got[i]) {
+		if dense.Finite(w) != dense.Finite(got[i]) {
 			return false
 		}
-		if isFinite(w) {
+		if dense.Finite(w) {
 			errors, finite = append(errors, got[i]-w), append(finite, w)
 		}
 	}

@@ -90,10 +90,7 @@ func (c *Code) Eval(values []uint64, outside func(in *Instr, a, b uint64) uint64
 		case Widen:
 			v = math.Float64bits(float64(single(a)))
 		case Field:
-			column := &c.Tables[c.Instrs[in.Args[0]].Imm].Columns[in.Imm]
-			if v = uint64(column.Low[a]); in.Wide {
-				v |= uint64(column.High[a]) << 32
-			}
+			v = c.Tables[c.Instrs[in.Args[0]].Imm].Columns[in.Imm].At(int(a))
 		case When:
 			if a == 0 {
 				id = int(in.Imm)

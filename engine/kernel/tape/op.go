@@ -115,6 +115,14 @@ type Table struct {
 // Column holds the halves of each row's value. High is nil in a narrow column.
 type Column struct{ Low, High []uint32 }
 
+// At is the bits of a row's value.
+func (c Column) At(row int) uint64 {
+	if c.High == nil {
+		return uint64(c.Low[row])
+	}
+	return uint64(c.High[row])<<32 | uint64(c.Low[row])
+}
+
 // Matrix is the constant factor of a Product. Its Inputs are Feed instructions for the slots from First on,
 // and its results take the Rows slots after those.
 type Matrix struct {

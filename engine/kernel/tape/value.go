@@ -134,7 +134,7 @@ func (v Value) Field(column int) Value {
 	case c.High == nil:
 		return v.Tape.Narrow(c.Low[0])
 	}
-	return v.Tape.Wide(uint64(c.High[0])<<32 | uint64(c.Low[0]))
+	return v.Tape.Wide(c.At(0))
 }
 
 // IsFlat reports whether all the words are equal.

@@ -76,13 +76,6 @@ func position[T comparable](list *[]T, item T) int {
 	return len(*list) - 1
 }
 
-func entryOf(c tape.Column, row int) uint64 {
-	if c.High == nil {
-		return uint64(c.Low[row])
-	}
-	return uint64(c.High[row])<<32 | uint64(c.Low[row])
-}
-
 // tableOf is the table that a Field reads, and its number.
 func (s *step) tableOf(in *tape.Instr) (*table, int) {
 	for _, t := range s.code.Tables[len(s.tables):] {
@@ -132,7 +125,7 @@ func (s *step) source(in *tape.Instr) value {
 	default:
 		t, _ := s.tableOf(in)
 		for row := range t.Rows {
-			include(entryOf(t.Columns[in.Imm], row))
+			include(t.Columns[in.Imm].At(row))
 		}
 	}
 	if hasTail {
@@ -174,7 +167,7 @@ func (c *constants) declare() (declarations string, tables, numbers []byte) {
 			a.words = make([]uint32, tape.RoundUp(a.width*t.Rows, 4))
 			for j, field := range fields {
 				for row := range t.Rows {
-					a.words[row*a.width+j] = field.part.of(entryOf(t.Columns[field.stream], row))
+					a.words[row*a.width+j] = field.part.of(t.Columns[field.stream].At(row))
 				}
 			}
 			arrays = append(arrays, a)

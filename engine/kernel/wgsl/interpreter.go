@@ -83,8 +83,9 @@ func (e *encoding) emit(op tape.Op, wide bool, to, a, b int, imm uint64) {
 
 func (e *encoding) allocate() int {
 	if n := len(e.free) - 1; n >= 0 {
-		defer func() { e.free = e.free[:n] }()
-		return e.free[n]
+		r := e.free[n]
+		e.free = e.free[:n]
+		return r
 	}
 	e.registers++
 	return e.registers - 1

@@ -67,7 +67,7 @@ func (p *panel) column(i int) (values nodal) {
 
 func (s *solver) solveBlock(b *block) bool {
 	p, n := &s.panel, len(b.members)
-	start, x := gather(s.u, b.members), make([]float64, degree*n)
+	start, x := dense.Pick(s.u, b.members), make([]float64, degree*n)
 	for j := range degree {
 		accumulate(x[j*n:], b.entry, p.factors[j+1], p.u[j+1])
 	}
@@ -92,14 +92,6 @@ func (s *solver) solveBlock(b *block) bool {
 		p.u[i/n+1][b.members[i%n]] = v
 	}
 	return true
-}
-
-func gather(u []float64, members []int32) []float64 {
-	values := make([]float64, len(members))
-	for i, m := range members {
-		values[i] = u[m]
-	}
-	return values
 }
 
 // sizesOf gives each unknown a positive size, relative to the largest.
@@ -177,7 +169,7 @@ func (s *solver) solveBySweeps(b *block, start, x []float64) bool {
 		f.factor(sizesOf(start))
 	}
 	s.work += degree * n * n * n / 3
-	forcing, doubt := dense.Rows(slices.Clone(x), n), gather(s.doubt, b.members)
+	forcing, doubt := dense.Rows(slices.Clone(x), n), dense.Pick(s.doubt, b.members)
 	increments, older := s.guessIncrements(b), dense.Zeros(degree, n)
 	known, next := make([]float64, n), make([]float64, n)
 	for range mostSweeps {

@@ -17,7 +17,7 @@ func (s *solver) propagateDoubt(steps float64, u, factors []float64) []float64 {
 	doubt, f := slices.Clone(s.doubt), &s.panel.matrices[0]
 	for i := range s.blocks {
 		b := &s.blocks[i]
-		values, x := gather(u, b.members), make([]float64, len(b.members))
+		values, x := dense.Pick(u, b.members), make([]float64, len(b.members))
 		accumulateSizes(x, b.entry, factors, u)
 		accumulateSizes(x, b.inside, factors, values)
 		for j, m := range b.members {
