@@ -48,6 +48,8 @@ type Progress struct {
 	Done     bool    `json:"done"`
 	Fraction float64 `json:"fraction"`
 	K        int64   `json:"k"` // the least goal that the share can still meet
+	// Streamed says that a run's batches take turns, so that every path reaches K only at the end of the work.
+	Streamed bool `json:"streamed,omitempty"`
 	// Emulated says why a GPU has stepped some paths in float64, if it has.
 	Emulated string `json:"emulated,omitempty"`
 }

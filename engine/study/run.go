@@ -116,7 +116,7 @@ func (t *runTask) advance(g goal, deadline time.Time) (Progress, error) {
 		t.walker.Revisit(&t.sampler, rows)
 		done, err = t.walker.Advance(g.k, deadline)
 	}
-	return Progress{Done: done, Fraction: t.walker.Fraction(g.k), K: t.walker.Furthest()}, err
+	return Progress{Done: done, Fraction: t.walker.Fraction(g.k), K: t.walker.Furthest(), Streamed: t.run.ensemble.Streamed}, err
 }
 
 // take sends a streamed run's unfinished checkpoints at growing intervals, since each batch touches every one.

@@ -1,7 +1,7 @@
 // A figure in the page: its canvas, its controls and its caption.
 
-import type { JSX, RefObject } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { createContext, type JSX, type RefObject } from "preact";
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { FigureExports } from "../export/FigureExports.tsx";
 import { measure, paint } from "./canvas.ts";
 import type { Description } from "./description.ts";
@@ -12,13 +12,25 @@ import { Rich } from "./Rich.tsx";
 import { Surface } from "./Surface.tsx";
 import { plain } from "./text.ts";
 import { scheme, themes } from "./theme.ts";
-import { magnify, middle, unzoomed } from "./zoom.ts";
+import { type ChosenAxes, magnify, middle, unzoomed } from "./zoom.ts";
 
 export interface FigureProps {
   figure: Description;
+  /** Its name among its neighbours, under which the reader's zoom and scales are kept. */
+  name?: string;
   /** Draw the data alone, with no text or controls, as for a thumbnail. */
   bare?: boolean;
 }
+
+export interface AxesStore {
+  get(name: string): ChosenAxes | undefined;
+  set(name: string, axes: ChosenAxes): void;
+}
+
+/** Keeps the axes of the named figures below it. Any other figure forgets them when it leaves the page. */
+export const AxesContext = createContext<AxesStore | null>(null);
+
+const fitted: View = {};
 
 /** The width of an element and the density of the screen that it is on. */
 function useSize(element: RefObject<HTMLElement | null>): { width: number; density: number } {
@@ -39,11 +51,12 @@ function useSize(element: RefObject<HTMLElement | null>): { width: number; densi
 }
 
 /** The reader's zoom and scales, which last until the axes come to mean something else. */
-function useView({ x, y }: Description): [View, (view: View) => void] {
-  const meaning = [x, y].map((axis) => plain(axis?.label ?? "")).join("\n");
-  const [chosen, choose] = useState<{ meaning: string; view: View }>({ meaning, view: {} });
-  const fresh = useMemo((): View => ({}), []);
-  return [chosen.meaning === meaning ? chosen.view : fresh, (view) => choose({ meaning, view })];
+function useView({ x, y }: Description, name?: string): [View, (view: View) => void] {
+  const labels = [x, y].map((axis) => plain(axis?.label ?? "")).join("\n");
+  const store = useContext(AxesContext);
+  const local = useState<ChosenAxes | undefined>(undefined);
+  const [chosen, choose] = store && name ? [store.get(name), (axes: ChosenAxes) => store.set(name, axes)] : local;
+  return [chosen?.labels === labels ? chosen : fitted, ({ x, y }) => choose({ labels, x, y })];
 }
 
 interface ToolsProps {
@@ -91,11 +104,11 @@ function Tools({ figure, scene: { frame }, view, onView }: ToolsProps): JSX.Elem
 }
 
 /** Draws a description at the width of its container. */
-export function Figure({ figure, bare }: FigureProps): JSX.Element {
+export function Figure({ figure, name, bare }: FigureProps): JSX.Element {
   const plot = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, density } = useSize(plot);
-  const [view, setView] = useView(figure);
+  const [view, setView] = useView(figure, name);
   const theme = themes[scheme.value];
   const scene = useMemo(
     () => (width > 0 ? layout(figure, { width, view, theme, measure, bare }) : null),

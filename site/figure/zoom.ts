@@ -1,14 +1,28 @@
 // Zooms and pans, as changes to the reader's view.
 
-import type { Range } from "./description.ts";
 import type { AxisView, View } from "./extent.ts";
 import type { Frame } from "./pen.ts";
 import type { Box, Point } from "./primitives.ts";
 import { isWide, type Scale } from "./scale.ts";
 
+/** A view, with the labels of the axes that it was chosen for. */
+export interface ChosenAxes extends View {
+  labels: string;
+}
+
+/** Whether a view of one axis, which may come from a link, can be drawn. */
+export function isAxisView(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  const { log, domain } = value as AxisView;
+  if (domain === undefined) return log === undefined || typeof log === "boolean";
+  if (typeof log !== "boolean" || !Array.isArray(domain) || domain.length !== 2) return false;
+  return domain.every(Number.isFinite) && isWide(domain) && (!log || domain[0] > 0);
+}
+
 function axisView(scale: Scale, start: number, end: number): AxisView {
-  const domain: Range = [scale.from(start), scale.from(end)];
-  return { log: scale.log, domain: isWide(domain) ? domain : scale.domain };
+  const { log, domain } = scale;
+  const views: AxisView[] = [{ log, domain: [scale.from(start), scale.from(end)] }, { log, domain }];
+  return views.find(isAxisView) ?? { log };
 }
 
 /** The view in which a box of pixels fills the plot. */

@@ -32,7 +32,7 @@ export function Panel({ lab, controls, figures, wide = [], stale, beside, childr
           ([name, figure]) =>
             figure && (
               <div key={name} data-figure={name} class={only.length === 1 || wide.includes(name) ? "wide" : undefined}>
-                <Figure figure={figure} />
+                <Figure figure={figure} name={name} />
               </div>
             ),
         )}

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { markup } from "../../embed/markup.ts";
+import { copyText } from "../clipboard.ts";
 import { useLoaded } from "../hooks.ts";
 import type { Lab } from "../lab/lab.ts";
 import { encodeLink } from "../store/link.ts";
@@ -12,7 +13,7 @@ function Copyable({ label, text, rows }: { label: string; text: string; rows: nu
   const [outcome, setOutcome] = useState("");
   const copy = async (): Promise<void> => {
     try {
-      await navigator.clipboard.writeText(text);
+      await copyText(text);
       setOutcome("Copied.");
     } catch {
       setOutcome("The browser would not copy it. Select the text, and copy it yourself.");

@@ -37,6 +37,8 @@ export interface Progress extends Pick<Origin, "emulated"> {
   fraction: number;
   /** The furthest step of any path of this share. After a stop, go on from the largest over the shares. */
   k: number;
+  /** Whether a run's batches take turns, so that every path reaches `k` only at the end of the work. */
+  streamed?: boolean;
 }
 
 /** `merge` takes `{ job }` and blobs. Each blob must reach one and the same job once, each share's in order. */
