@@ -156,6 +156,9 @@ func constantBuiltins() []*builtin {
 		function("chol(C)", "The lower triangular L with L * transpose(L) = C. Correlated noise is chol(C) * e.", call.cholesky),
 		function("stationary(P)", "The stationary law of a transition matrix.", call.stationary),
 		function("normalizerows(A)", "A, with each row divided by its sum.", call.normalizeRows),
+		function(`table(A, "age", "sex" in ["f", "m"])`,
+			"A, with a name for each column, and levels for those that code text. param D = table() waits for a table to be loaded.",
+			call.table).taking(0, many).lazily(),
 	}
 }
 

@@ -29,8 +29,11 @@ func (c *checker) define(s *syntax.Statement, index int, v value) {
 func (c *checker) param(s *syntax.Statement) { c.define(s, 0, c.addParam(s)) }
 
 func (c *checker) addParam(s *syntax.Statement) value {
-	v := c.applySetting(s.Name, c.constant(c.evaluate(s.Value), s.Value, "a parameter"))
+	v := c.paramValue(s)
 	p := Param{Name: s.Name, Span: s.Value.Span, Shape: v.shape, Values: v.floats()}
+	if len(v.shape) == 2 {
+		p.Columns = v.header
+	}
 	if s.Range != nil {
 		ends := c.constant(c.evaluate(s.Range), s.Range, "a range").floats()
 		if len(ends) != 2 || ends[0] >= ends[1] {

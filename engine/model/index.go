@@ -12,6 +12,7 @@ type listKey struct{ start, stride, length int }
 
 // indices lowers the indices into v: one for each dimension, each a scalar or a vector, and in range or guarded.
 func (c *checker) indices(v value, name string, written []*syntax.Expr, s scope) []value {
+	written = c.placeColumnNames(v, name, written)
 	if len(written) > len(v.shape) {
 		c.fail(written[len(v.shape)].Span, "%s is %s, and takes %s", name, v.shape.describe(),
 			[...]string{"no index", "one index", "one or two indices"}[len(v.shape)])
@@ -23,6 +24,10 @@ func (c *checker) indices(v value, name string, written []*syntax.Expr, s scope)
 			continue
 		}
 		e := written[axis]
+		if namesColumns(e) {
+			out[axis] = c.columnNumbers(v, name, e)
+			continue
+		}
 		index := c.lower(e, s)
 		if len(index.shape) == 2 {
 			c.fail(e.Span, "got %s, want a scalar or a vector as an index", index.shape.describe())
@@ -59,6 +64,7 @@ func (c *checker) pick(v value, indices []value, span syntax.Span) value {
 		c.spend(len(v.items)/flopsPerExpression, span)
 		out.row = &tableRow{v.rows(), rows.items[0]}
 	}
+	out.header, out.origin = v.pickedColumns(indices[len(indices)-1])
 	return out
 }
 

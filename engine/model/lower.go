@@ -46,6 +46,8 @@ func (c *checker) lower(e *syntax.Expr, s scope) (v value) {
 	case syntax.Index:
 		base := c.lower(e.Args[0], s)
 		v = c.pick(base, c.indices(base, c.source(e.Args[0].Span), e.Args[1:], s), e.Span)
+	case syntax.Quoted:
+		c.fail(e.Span, `got text, want a number: text names a table's column or level, as in D[:, "species"] == "setosa"`)
 	case syntax.Array:
 		v = c.array(e, s)
 	case syntax.For:
@@ -94,6 +96,10 @@ func (c *checker) unary(e *syntax.Expr, v value) value {
 }
 
 func (c *checker) binary(e *syntax.Expr, s scope) value {
+	if e.Text == "==" || e.Text == "!=" {
+		a, b := c.compared(e, s)
+		return c.elementwise(binaryOps[e.Text], e, a, b)
+	}
 	a := c.lower(e.Args[0], s)
 	if e.Text == "and" || e.Text == "or" {
 		settled := func() value { return scalar(expr.Zero) }
@@ -241,7 +247,7 @@ func (c *checker) loop(e *syntax.Expr, s scope) []value {
 	terms := make([]value, len(over.items))
 	for i := range terms {
 		before := c.work
-		terms[i] = c.lower(e.Args[0], s.with(e.Text, value{items: over.items[i : i+1]}))
+		terms[i] = c.lower(e.Args[0], s.with(e.Text, value{items: over.items[i : i+1], origin: over.origin}))
 		if i == 1 { // the first term may have paid for tables that the rest share
 			c.foresee((c.work-before)*len(terms)/2, e.Span)
 		}

@@ -7,6 +7,7 @@ import (
 	"monro/engine/expr"
 	"monro/engine/markov"
 	"monro/engine/syntax"
+	"monro/engine/table"
 )
 
 // Model is a checked model. Leaf i of kind Step, Chain or Draw stands for Steps[i], Chains[i] or Draws[i].
@@ -49,11 +50,12 @@ type Name struct {
 
 // Param is a constant that a setting may change. A step size given as a plain number is one too.
 type Param struct {
-	Name   string
-	Span   syntax.Span // of the value in the text
-	Shape  Shape
-	Values []float64
-	Range  *Range // nil if none is given
+	Name    string
+	Span    syntax.Span // of the value in the text
+	Shape   Shape
+	Values  []float64
+	Columns []table.Column // of a matrix that is a table with names or levels
+	Range   *Range         // nil if none is given
 }
 
 // Range is the reach of a parameter's slider.

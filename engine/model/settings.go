@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"monro/engine/dense"
-	"monro/engine/expr"
 	"monro/engine/syntax"
+	"monro/engine/table"
 )
 
 // Setting replaces the value of a parameter: by Rows if they are given, else by Text, a constant expression.
 type Setting struct {
-	Text string
-	Rows [][]float64
+	Text    string
+	Rows    [][]float64
+	Columns []table.Column // optional, with Rows
 }
 
 // settingError is raised like a *syntax.Error, but has no place in the model's text.
@@ -59,48 +59,34 @@ func knownSettings(file *syntax.File, settings map[string]Setting) error {
 	return nil
 }
 
-// applySetting returns the value that a parameter is set to, or else the one in the text.
-func (c *checker) applySetting(name string, written value) value {
-	setting, ok := c.settings[name]
-	if !ok {
-		return written
+// paramValue is the value that a parameter is set to, or else the one in the text.
+func (c *checker) paramValue(s *syntax.Statement) value {
+	setting, isSet := c.settings[s.Name]
+	var rank int
+	switch {
+	case !c.isPlaceholder(s.Value):
+		written := c.constant(c.evaluate(s.Value), s.Value, "a parameter")
+		if rank = len(written.shape); !isSet {
+			return written
+		}
+	case !isSet:
+		c.fail(s.Value.Span, "%s has no table yet: load one in the page, or give it with --set %[1]s=@FILE or set", s.Name)
+	case setting.Columns == nil:
+		rank = 1
+	default:
+		rank = 2
 	}
-	read := func() (value, error) { return fromTable(setting.Rows, len(written.shape)) }
+	read := func() (value, error) {
+		return fromTable(table.Table{Rows: setting.Rows, Columns: setting.Columns}, rank)
+	}
 	if setting.Rows == nil {
 		read = func() (value, error) { return readConstant(setting.Text) }
 	}
 	v, err := read()
 	if err != nil {
-		panic(settingError{fmt.Errorf("cannot set %s: %s", name, err.Error())})
+		panic(settingError{fmt.Errorf("cannot set %s: %s", s.Name, err.Error())})
 	}
 	return v
-}
-
-// fromTable reads one row or one column as a vector, and one cell as a scalar, unless the text has a higher rank.
-func fromTable(rows [][]float64, rank int) (value, error) {
-	if len(rows) == 0 || len(rows[0]) == 0 {
-		return value{}, fmt.Errorf("the table is empty")
-	}
-	v := value{shape: Shape{len(rows), len(rows[0])}}
-	if v.shape.Size() > MaxEntries {
-		return value{}, fmt.Errorf("the table has %d entries, and the limit is %d", v.shape.Size(), MaxEntries)
-	}
-	for i, row := range rows {
-		if len(row) != len(rows[0]) {
-			return value{}, fmt.Errorf("row %d has %d entries, but row 1 has %d", i+1, len(row), len(rows[0]))
-		}
-		if j := slices.IndexFunc(row, func(v float64) bool { return !dense.Finite(v) }); j >= 0 {
-			return value{}, fmt.Errorf("got %v in row %d, column %d, want a finite number", row[j], i+1, j+1)
-		}
-		v.items = append(v.items, expr.Consts(row)...)
-	}
-	switch {
-	case rank == 0 && len(v.items) == 1:
-		v.shape = nil
-	case rank < 2 && slices.Contains(v.shape, 1):
-		v.shape = Shape{len(v.items)}
-	}
-	return v, nil
 }
 
 // readConstant evaluates a constant expression that stands alone.

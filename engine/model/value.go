@@ -8,6 +8,7 @@ import (
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/syntax"
+	"monro/engine/table"
 )
 
 // maxWhole is the largest count: whole numbers up to it are exact in a float64.
@@ -19,6 +20,9 @@ type value struct {
 	items []expr.Expr
 	row   *tableRow       // set if it is a row of a constant matrix, chosen at run time
 	lists map[listKey]int // the graph's lists of its items, kept for a value that has a name
+
+	header []table.Column // of a table's columns, or of the entries of one of its rows
+	origin *table.Column  // set if all its entries come from one column of a table
 }
 
 // tableRow lets a draw from a chosen row use a table, where sums and a search would otherwise be needed.

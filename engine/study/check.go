@@ -8,6 +8,7 @@ import (
 	"monro/engine/model"
 	"monro/engine/presets"
 	"monro/engine/syntax"
+	"monro/engine/table"
 )
 
 // CheckResult describes a good model.
@@ -29,11 +30,12 @@ type CheckResult struct {
 type (
 	// ParamEntry is a parameter. Its value is a number, a vector or a matrix.
 	ParamEntry struct {
-		Name  string    `json:"name"`
-		Value any       `json:"value"`
-		Range []float64 `json:"range,omitempty"`
-		Log   bool      `json:"log"`
-		Span  *Span     `json:"span"`
+		Name    string         `json:"name"`
+		Value   any            `json:"value"`
+		Columns []table.Column `json:"columns,omitempty"`
+		Range   []float64      `json:"range,omitempty"`
+		Log     bool           `json:"log"`
+		Span    *Span          `json:"span"`
 	}
 	// StepEntry is a step size.
 	StepEntry struct {
@@ -106,7 +108,7 @@ func (s Source) describe(m *model.Model) *CheckResult {
 }
 
 func (s Source) param(p model.Param) ParamEntry {
-	entry := ParamEntry{Name: p.Name, Span: s.span(p.Span)}
+	entry := ParamEntry{Name: p.Name, Columns: p.Columns, Span: s.span(p.Span)}
 	switch len(p.Shape) {
 	case 0:
 		entry.Value = p.Values[0]

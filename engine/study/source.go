@@ -9,12 +9,13 @@ import (
 
 	"monro/engine/model"
 	"monro/engine/syntax"
+	"monro/engine/table"
 )
 
 // Source is a model's text, with values that replace those of its parameters.
 type Source struct {
 	Text string                     `json:"text"`
-	Set  map[string]json.RawMessage `json:"set,omitempty"` // a number, a vector, a matrix, or a constant expression as a string
+	Set  map[string]json.RawMessage `json:"set,omitempty"` // a number, a vector, a matrix, a table, or a constant expression as a string
 }
 
 // parse checks the model. Its errors are located.
@@ -60,8 +61,14 @@ func decodeSetting(value json.RawMessage) (model.Setting, error) {
 	case strings.HasPrefix(text, `"`):
 		err := json.Unmarshal(value, &setting.Text)
 		return setting, err
+	case strings.HasPrefix(text, "{"):
+		t, err := table.Decode(value)
+		if err != nil {
+			return setting, err
+		}
+		return model.Setting{Rows: t.Rows, Columns: t.Columns}, nil
 	case strings.Trim(text, "0123456789+-.eE[], \t\r\n") != "":
-		return setting, errors.New("want a finite number, a vector, a matrix, or an expression as text")
+		return setting, errors.New("want a finite number, a vector, a matrix, a table, or an expression as text")
 	case json.Unmarshal(value, &setting.Rows) == nil && len(setting.Rows) > 0:
 		return setting, nil
 	default:

@@ -1,9 +1,11 @@
 package syntax
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -22,7 +24,7 @@ const mostShown = 8
 type typesetter map[string]bool
 
 // LaTeX typesets each statement that is mathematics, as it was read.
-// Names hold letters and digits only, so nothing that a user types becomes a command.
+// Names hold letters and digits only and text is escaped, so nothing that a user types becomes a command.
 func LaTeX(f *File) []Formula {
 	t := typesetter{}
 	formulas := []Formula{}
@@ -178,6 +180,8 @@ func (t typesetter) expr(e *Expr) string {
 		return t.call(e)
 	case Index:
 		return t.within(e.Args[0], atomLevel) + "(" + t.list(e.Args[1:]) + ")"
+	case Quoted:
+		return verbatim(e.Text)
 	case Array:
 		return t.array(e)
 	case For:
@@ -186,11 +190,27 @@ func (t typesetter) expr(e *Expr) string {
 	return `\cdot`
 }
 
+// verbatim typesets a user's text. Signs that mean something to TeX go by their codes, and what a font may lack as "?".
+func verbatim(text string) string {
+	var b strings.Builder
+	for _, r := range Excerpt(text) {
+		switch {
+		case unicode.IsLetter(r) || isDigit(r) || r == ' ':
+			b.WriteRune(r)
+		case r > ' ' && r <= '~':
+			fmt.Fprintf(&b, `{\char%d}`, r)
+		default:
+			b.WriteByte('?')
+		}
+	}
+	return `\text{“` + b.String() + "”}"
+}
+
 func (t typesetter) loop(e *Expr) string { return symbol(e.Text, "") + ` \in ` + t.expr(e.Args[1]) }
 
 var operators = map[string]string{
 	"*": `\,`, ".*": `\odot`, "./": `\oslash`, "<=": `\le`, ">=": `\ge`, "==": "=", "!=": `\ne`,
-	"and": `\land`, "or": `\lor`, "..": `,\dots,`, "+": "+", "-": "-", "<": "<", ">": ">",
+	"in": `\in`, "and": `\land`, "or": `\lor`, "..": `,\dots,`, "+": "+", "-": "-", "<": "<", ">": ">",
 }
 
 func (t typesetter) binary(e *Expr) string {
@@ -230,6 +250,8 @@ func (t typesetter) call(e *Expr) string {
 	switch {
 	case defined:
 		return symbol(e.Text, "") + bracket(t.list(args))
+	case e.Text == "table" && len(args) > 0:
+		return t.expr(args[0])
 	case e.Text == "grad" && len(args) > 1:
 		return `\nabla ` + t.expr(args[0]) + bracket(t.list(args[1:]))
 	case e.Text == "limit" && len(args) == 1 && args[0].Kind == Name:

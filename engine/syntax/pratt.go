@@ -96,7 +96,7 @@ func (p *parser) postfix() *Expr {
 	}
 }
 
-// atom = number | name [ "'" | "(" arguments ")" ] | "(" expr ")" | array .
+// atom = number | text | name [ "'" | "(" arguments ")" ] | "(" expr ")" | array .
 func (p *parser) atom() *Expr {
 	t := p.token
 	switch {
@@ -108,6 +108,9 @@ func (p *parser) atom() *Expr {
 			fail(t.span, "%s is too large: numbers reach about 1.8e308", Excerpt(t.text))
 		}
 		return e
+	case t.kind == stringToken:
+		p.take()
+		return p.node(Quoted, t.span, t.text)
 	case t.kind == nameToken:
 		p.take()
 		if p.skip("'") {
@@ -168,9 +171,12 @@ func (p *parser) indices() []*Expr {
 	})
 }
 
-// element = expr [ "for" name "in" expr ] .
+// element = expr [ "for" name "in" expr ] | text "in" expr .
 func (p *parser) element() *Expr {
 	e := p.expr(loosest)
+	if e.Kind == Quoted && p.skip("in") {
+		return p.node(Binary, e.Span, "in", e, p.expr(loosest))
+	}
 	if !p.skip("for") {
 		return e
 	}

@@ -11,9 +11,14 @@ func (f *File) String() string {
 	return b.String()
 }
 
+// Quote writes text as the language does.
+func Quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}
+
 func (s *Statement) String() string {
 	if s.Value == nil {
-		return s.Keyword + ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s.Text) + `"`
+		return s.Keyword + " " + Quote(s.Text)
 	}
 	text := s.Keyword + " " + s.Name
 	if s.Keyword == Update {
@@ -62,6 +67,8 @@ func (e *Expr) String() string {
 		return e.Text + "(" + list(e.Args) + ")"
 	case Index:
 		return e.Args[0].within(atomLevel) + "[" + list(e.Args[1:]) + "]"
+	case Quoted:
+		return Quote(e.Text)
 	case All:
 		return ":"
 	case Array:

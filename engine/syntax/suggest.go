@@ -14,26 +14,33 @@ var greek = map[string]string{
 }
 
 // Suggest returns "; did you mean …?" with the known name that is nearest in spelling, or "" if none is near.
-// The first of equally near names wins.
 func Suggest(name string, known []string) string {
+	if best := Nearest(name, known); best != "" {
+		return "; did you mean " + best + "?"
+	}
+	return ""
+}
+
+// Nearest is the known name that is nearest in spelling, or "" if none is near. Among equally near names, one with the
+// same letters wins, as tanh does over tan for tahn, and else the first.
+func Nearest(name string, known []string) string {
+	letters := func(word []rune) []rune { return slices.Sorted(slices.Values(word)) }
 	typed := []rune(strings.ToLower(name))
-	best, least := "", min((len(typed)+1)/3, 3)+1
+	reach := min((len(typed)+1)/3, 3)
+	best, least := "", reach+1
 	for _, candidate := range known {
 		spelled := []rune(strings.ToLower(candidate))
-		d := least
+		d := reach + 1
 		if greek[name] == candidate || greek[candidate] == name {
 			d = 0
 		} else if max(len(typed), len(spelled)) < 64 {
 			d = editDistance(typed, spelled)
 		}
-		if d < least {
+		if candidate != "" && (d < least || d == least && 0 < d && d <= reach && slices.Equal(letters(typed), letters(spelled))) {
 			best, least = candidate, d
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
+	return best
 }
 
 // editDistance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.

@@ -45,6 +45,7 @@ const (
 	All                // a colon, as an index
 	Array              // [Args…]; a matrix is an array of arrays
 	For                // Args[0] for Text in Args[1]
+	Quoted             // "Text": the name of a table's column, or a level
 )
 
 // Expr is an expression.

@@ -19,8 +19,9 @@ const (
 
 // Table is a rectangle of finite numbers.
 type Table struct {
-	Rows  [][]float64 `json:"rows"`
-	Notes []string    `json:"notes"` // what was skipped or converted
+	Rows    [][]float64 `json:"rows"`
+	Columns []Column    `json:"columns,omitempty"` // nil if none has a name or levels
+	Notes   []string    `json:"notes"`             // what was skipped or converted
 }
 
 // row is a line of cells. Messages count rows and columns as the file does, from 1.
@@ -76,5 +77,5 @@ func Read(data []byte) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Table{rows, s.notes}, nil
+	return &Table{Rows: rows, Notes: s.notes}, nil
 }

@@ -1,8 +1,23 @@
 /** A number that the engine could not compute, or that is not finite, is `null`. */
 export type Maybe = number | null;
 
+/** A column of a table. */
+export interface Column {
+  /** Its name in the header. */
+  name?: string;
+  /** For a column of text, the texts that the cells' numbers 1, 2, … stand for. */
+  levels?: string[];
+}
+
+/** A matrix, with what is known of its columns. */
+export interface TableValue {
+  rows: number[][];
+  /** One for each column. Absent if none has a name or levels. */
+  columns?: Column[];
+}
+
 /** A parameter's value. Text is any constant expression of the language, such as `"1/3"`. */
-export type Setting = number | number[] | number[][] | string;
+export type Setting = number | number[] | number[][] | TableValue | string;
 
 /** A model's text, with values that replace those of its parameters. */
 export interface Source {
@@ -27,6 +42,8 @@ export interface Problem {
 export interface Param {
   name: string;
   value: number | number[] | number[][];
+  /** Of a matrix that is a table with names or levels. */
+  columns?: Column[];
   /** The slider's ends. */
   range?: [number, number];
   log: boolean;
@@ -63,8 +80,7 @@ export interface Preset {
 }
 
 /** The `table` verb's answer: the numbers of a CSV or similar text, and what was skipped. */
-export interface Table {
-  rows: number[][];
+export interface Table extends TableValue {
   notes: string[];
 }
 

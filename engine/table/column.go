@@ -1,0 +1,100 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Column describes one column of a table.
+type Column struct {
+	Name string `json:"name,omitempty"` // from the header
+	// Levels are the texts that the column's cells stand for: a cell holds 1 for the first. Nil for a column of numbers.
+	Levels []string `json:"levels,omitempty"`
+}
+
+// checkColumns reports where descriptions that came from outside disagree with the numbers.
+func (t *Table) checkColumns() error {
+	columns, rows := t.Columns, t.Rows
+	if len(columns) != len(rows[0]) {
+		return fmt.Errorf("the table has %d columns, but describes %d", len(rows[0]), len(columns))
+	}
+	hasBreak := func(text string) bool { return strings.ContainsAny(text, "\r\n") }
+	for j, c := range columns {
+		if hasBreak(c.Name) || slices.ContainsFunc(c.Levels, hasBreak) {
+			return fmt.Errorf("column %d has a line break in its name or a level", j+1)
+		}
+		if c.Levels == nil {
+			continue
+		}
+		if len(distinct(c.Levels)) < len(c.Levels) {
+			return fmt.Errorf("column %d lists a level twice", j+1)
+		}
+		for i, row := range rows {
+			if code := row[j]; code != math.Trunc(code) || code < 1 || code > float64(len(c.Levels)) {
+				return fmt.Errorf("got %v in row %d, column %d, want the number of a level, from 1 to %d", code, i+1, j+1, len(c.Levels))
+			}
+		}
+	}
+	return nil
+}
+
+// distinct lists each text once, in the order of code points.
+func distinct(texts []string) []string {
+	seen := map[string]bool{}
+	var list []string
+	for _, text := range texts {
+		if !seen[text] {
+			seen[text], list = true, append(list, text)
+		}
+	}
+	slices.Sort(list)
+	return list
+}
+
+// Decode reads a Table from its JSON.
+func Decode(data []byte) (*Table, error) {
+	var fields struct {
+		Rows    json.RawMessage
+		Columns []Column
+		Notes   []string
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	t := &Table{Notes: []string{}}
+	// JSON's null would be read as 0.
+	if decoder.Decode(&fields) != nil || decoder.More() || bytes.Contains(fields.Rows, []byte("null")) || json.Unmarshal(fields.Rows, &t.Rows) != nil {
+		return nil, errors.New("want a table as { rows, columns }, with lists of finite numbers as its rows")
+	}
+	t.Columns = fields.Columns
+	return t, t.Check()
+}
+
+// Check reports a table that is not a rectangle of finite numbers within the limit, or that its columns misdescribe.
+func (t *Table) Check() error {
+	if len(t.Rows) == 0 || len(t.Rows[0]) == 0 {
+		return errors.New("the table is empty")
+	}
+	width := len(t.Rows[0])
+	if size := len(t.Rows) * width; size > MaxCells {
+		return fmt.Errorf("the table has %d entries, and the limit is %d", size, MaxCells)
+	}
+	for i, row := range t.Rows {
+		if len(row) != width {
+			return fmt.Errorf("row %d has %d entries, but row 1 has %d", i+1, len(row), width)
+		}
+		if j := slices.IndexFunc(row, isMissingValue); j >= 0 {
+			return fmt.Errorf("got %v in row %d, column %d, want a finite number", row[j], i+1, j+1)
+		}
+	}
+	if t.Columns == nil {
+		return nil
+	}
+	return t.checkColumns()
+}
+
+func isMissingValue(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
