@@ -3,6 +3,7 @@ package study
 import (
 	"math"
 
+	"monro/engine/api"
 	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/exactlaw"
@@ -19,8 +20,8 @@ type ExactLaw struct {
 
 // exactLaw computes the law of a limit's projection, or says why it cannot.
 // Brief leaves out the curves and the search for the worst direction.
-func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, []theory.Assumption) {
-	const name = "exact law"
+func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, []api.Assumption) {
+	const name = api.ExactLaw
 	law := &ExactLaw{}
 	if !brief {
 		law.Gaussian = exactlaw.NewBell(limit.Variance)
@@ -32,18 +33,18 @@ func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, [
 		Coords: limit.Coords, Root: limit.Root, Alpha: limit.Alpha, Direction: limit.Direction,
 		Jacobian: limit.Jacobian, Covariance: limit.Covariance, Search: !brief,
 	}
-	if limit.Sharp != nil && limit.Steepest != nil {
+	if limit.SharpCorrection != nil && limit.Steepest != nil {
 		target.Hints = [][]float64{limit.Steepest.Direction}
 	}
 	result, err := exactlaw.Of(m, target)
 	if err != nil {
-		return law, []theory.Assumption{theory.Assume(name, theory.Fails, "%v", err).About(limit.State)}
+		return law, []api.Assumption{theory.Assume(name, api.Fails, "%v", err).About(limit.State)}
 	}
 	if law.Result = result; brief {
 		result.Curves = nil
 	}
 	if l := result.Lattice; l != nil && l.Period > 1 {
-		return law, []theory.Assumption{theory.Assume("aperiodic iterate", theory.Fails,
+		return law, []api.Assumption{theory.Assume(api.Aperiodic, api.Fails,
 			"%s walks on a lattice with period %d: the exact law is the invariant one, which is the mean of the laws at %[2]d steps in a row",
 			limit.State, l.Period).About(limit.State)}
 	}

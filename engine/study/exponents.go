@@ -3,6 +3,7 @@ package study
 import (
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/theory/rates"
 )
 
@@ -15,10 +16,10 @@ type Exponents struct {
 
 // PredictedExponent is the rate of an observable that is a squared error.
 type PredictedExponent struct {
-	Exponent float64    `json:"exponent"`
-	Kind     rates.Kind `json:"kind"`
-	Margin   float64    `json:"margin"`
-	Slowest  bool       `json:"slowest"` // whether its state is on the slowest time scale
+	Exponent float64  `json:"exponent"`
+	Kind     api.Kind `json:"kind"`
+	Margin   float64  `json:"margin"`
+	Slowest  bool     `json:"slowest"` // whether its state is on the slowest time scale
 }
 
 // exponents derives no more of a theory than that part.

@@ -76,7 +76,7 @@ func (r LawRequest) derive(m *model.Model) (*lawPlan, error) {
 		p.BurnIn, err = count("at", r.At, 0, 0, maxSteps)
 		return p, err
 	}
-	if limit.Sharp != nil {
+	if limit.SharpCorrection != nil {
 		p.Expected = limit.W1Constant * math.Sqrt(p.Alpha)
 	} else if limit.W1AtLeast != nil {
 		p.Expected = *limit.W1AtLeast * math.Sqrt(p.Alpha)

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/presets"
 	"monro/engine/reference"
-	"monro/engine/theory/rates"
 )
 
 // ratesByObservable pairs each observable that is a squared error with its rate.
-func ratesByObservable(result *TheoryResult) map[string]*rates.Rate {
-	found := map[string]*rates.Rate{}
+func ratesByObservable(result *TheoryResult) map[string]*api.Rate {
+	found := map[string]*api.Rate{}
 	for _, rate := range result.Rates {
 		for ; rate != nil; rate = rate.Tracking {
 			for _, name := range rate.Observables {
@@ -65,27 +65,27 @@ func TestPresetsWithFallingStepsMatchTheirTheory(t *testing.T) {
 }
 
 // reaches checks an exponent against the exact one at 1e30. There the tracker that loses is still 0.05 away.
-func reaches(t *testing.T, name string, rate *rates.Rate, exact float64) {
+func reaches(t *testing.T, name string, rate *api.Rate, exact float64) {
 	t.Helper()
 	tolerance := 0.002
 	if rate.Tracker != nil && rate.Tracker.HarmUntil > 1e10 {
 		tolerance = 0.1
 	}
-	if rate.Kind == rates.Sharp {
+	if rate.Kind == api.Sharp {
 		exact += float64(rate.Terms[0].Logs) / math.Log(1e30)
 	}
-	if exact < rate.Exponent-tolerance || rate.Kind == rates.Sharp && exact > rate.Exponent+tolerance {
+	if exact < rate.Exponent-tolerance || rate.Kind == api.Sharp && exact > rate.Exponent+tolerance {
 		t.Errorf("%s: predicted %s %v, but the exact exponent is %v", name, rate.Kind, rate.Exponent, exact)
 	}
 }
 
 // follows checks a simulated curve against a rate. An asymptote may be off by a tenth at 1e5, and a slope by 0.05.
-func follows(t *testing.T, name string, rate *rates.Rate, o Observable) {
+func follows(t *testing.T, name string, rate *api.Rate, o Observable) {
 	t.Helper()
 	if total := rate.Asymptote.Total; total != nil && !(math.Abs(last(o.Mean)-total[1]) <= 0.1*total[1]+4*last(o.Stderr)) {
 		t.Errorf("%s: simulated %v ± %v, predicted %v", name, last(o.Mean), last(o.Stderr), total[1])
 	}
-	if -o.Slope.Low < rate.Exponent-0.05 || rate.Kind == rates.Sharp && -o.Slope.High > rate.Exponent+0.05 {
+	if -o.Slope.Low < rate.Exponent-0.05 || rate.Kind == api.Sharp && -o.Slope.High > rate.Exponent+0.05 {
 		t.Errorf("%s: simulated the slope %+v, predicted %s %v", name, o.Slope, rate.Kind, rate.Exponent)
 	}
 }
@@ -111,7 +111,7 @@ func TestRatesAgainstSimulation(t *testing.T) {
 func TestTDCHasItsKnownLimit(t *testing.T) {
 	result := must(Theory(TheoryRequest{Source: Source{Text: presetText("tdc")}, Quick: true}))
 	rate := result.Rates["θ"]
-	if rate.Kind != rates.Sharp || rate.Exponent != 1 || math.Abs(rate.Terms[0].Constant-9.289415) > 1e-6 {
+	if rate.Kind != api.Sharp || rate.Exponent != 1 || math.Abs(rate.Terms[0].Constant-9.289415) > 1e-6 {
 		t.Errorf("got %s", Encode(rate))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/syntax"
@@ -33,15 +34,15 @@ type TheoryRequest struct {
 
 // TheoryResult is the theory of a model. A part that does not apply is absent, and Assumptions says why.
 type TheoryResult struct {
-	Equilibrium Named[[]float64]    `json:"equilibrium"`
-	Chains      Named[ChainReport]  `json:"chains"`
-	Assumptions []theory.Assumption `json:"assumptions"`
+	Equilibrium Named[[]float64]   `json:"equilibrium"`
+	Chains      Named[ChainReport] `json:"chains"`
+	Assumptions []api.Assumption   `json:"assumptions"`
 	// ConstantStep lists the states that Stationary can be asked about.
-	ConstantStep []string               `json:"constantStep"`
-	Stationary   *Stationary            `json:"stationary,omitempty"`
-	Rates        map[string]*rates.Rate `json:"rates,omitempty"`
-	Falling      *rates.Falling         `json:"falling,omitempty"`
-	Exact        *moments.Result        `json:"exact,omitempty"`
+	ConstantStep []string             `json:"constantStep"`
+	Stationary   *Stationary          `json:"stationary,omitempty"`
+	Rates        map[string]*api.Rate `json:"rates,omitempty"`
+	Falling      *api.Falling         `json:"falling,omitempty"`
+	Exact        *moments.Result      `json:"exact,omitempty"`
 }
 
 // Stationary describes the stationary law of one state with a constant step.
@@ -119,9 +120,9 @@ func (r TheoryRequest) chainDetail() int {
 }
 
 // note adds the assumptions that are new.
-func (r *TheoryResult) note(assumptions ...theory.Assumption) {
+func (r *TheoryResult) note(assumptions ...api.Assumption) {
 	for _, a := range assumptions {
-		if !slices.ContainsFunc(r.Assumptions, func(b theory.Assumption) bool { return a.Detail == b.Detail && a.State == b.State }) {
+		if !slices.ContainsFunc(r.Assumptions, func(b api.Assumption) bool { return a.Detail == b.Detail && a.State == b.State }) {
 			r.Assumptions = append(r.Assumptions, a)
 		}
 	}
@@ -131,7 +132,7 @@ func (r *TheoryResult) note(assumptions ...theory.Assumption) {
 func (r *TheoryResult) addEquilibria(a *field.Analysis) {
 	for i, state := range a.Model.States {
 		if root, err := a.Limit(i); err != nil {
-			r.note(theory.Reason(field.HasRoot, err).About(state.Name))
+			r.note(theory.Reason(api.HasRoot, err).About(state.Name))
 		} else {
 			r.Equilibrium.add(state.Name, root)
 		}
@@ -141,13 +142,13 @@ func (r *TheoryResult) addEquilibria(a *field.Analysis) {
 		}
 	}
 	if len(r.Assumptions) == 0 && r.Falling == nil {
-		r.note(theory.Assume(field.Form, theory.Fails, "no update has a step size: declare one with `step`"))
+		r.note(theory.Assume(api.Form, api.Fails, "no update has a step size: declare one with `step`"))
 	}
 }
 
 // gaussianLimit derives the limit of the named state, or of the first with a constant step, along a direction.
 // It is nil if there is none, and then the assumptions say why. The error is for a request that makes no sense.
-func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bool) (*stationary.Limit, []theory.Assumption, error) {
+func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bool) (*stationary.Limit, []api.Assumption, error) {
 	m := a.Model
 	names := each(m.States, func(s model.State) string { return s.Name })
 	state := slices.Index(names, name)
@@ -168,10 +169,10 @@ func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bo
 	}
 	sys, err := a.Of(state)
 	if err == nil && !stationary.Constant(sys, state) {
-		err = theory.Failed("constant step", "%s is not driven by a constant step, so it has no stationary law on the scale √α", names[state])
+		err = theory.Failed(api.ConstantStep, "%s is not driven by a constant step, so it has no stationary law on the scale √α", names[state])
 	}
 	if err != nil {
-		return nil, []theory.Assumption{theory.Reason(field.Form, err).About(names[state])}, nil
+		return nil, []api.Assumption{theory.Reason(api.Form, err).About(names[state])}, nil
 	}
 	limit, assumptions := stationary.Derive(sys, state, u, brief)
 	return limit, assumptions, nil

@@ -115,7 +115,7 @@ func TestTheoryHasTheKeysOfItsContract(t *testing.T) {
 
 func TestQuickTheoryLeavesOutTheExactLaw(t *testing.T) {
 	s := must(Theory(TheoryRequest{Source: Source{Text: presetText("four-state")}, Quick: true})).Stationary
-	if s.Sharp == nil || s.Result != nil {
+	if s.SharpCorrection == nil || s.Result != nil {
 		t.Errorf("got %s", Encode(s))
 	}
 }

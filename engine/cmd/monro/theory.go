@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"monro/engine/theory"
+	"monro/engine/api"
 )
 
 // theoryView shows the headline of a theory. JSON and CSV hold all of it.
@@ -155,7 +155,7 @@ func (v theoryView) columns(put func(name string, value any)) {
 		}
 	}
 	for _, a := range v.at("assumptions").items {
-		if len(rows)+len(rates.items)+len(ks) == 0 && a.at("status").leaf != string(theory.Holds) {
+		if len(rows)+len(rates.items)+len(ks) == 0 && a.at("status").leaf != string(api.Holds) {
 			put(errorColumn, a.at("detail").leaf)
 			return
 		}

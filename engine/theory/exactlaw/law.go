@@ -10,9 +10,9 @@ import (
 	"math"
 	"sort"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"monro/engine/api"
 
-	"monro/engine/theory"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Work is counted in multiplications, so that a result does not depend on the machine.
@@ -38,7 +38,7 @@ type Law struct {
 }
 
 // Distance is W1 between a law and its Gaussian limit, with an estimate of its absolute error.
-type Distance = theory.Estimate
+type Distance = api.Estimate
 
 // Curves sample a law and its Gaussian limit for drawing.
 type Curves struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/markov"
@@ -12,9 +13,6 @@ import (
 
 // maxJoint bounds the states of several chains taken together.
 const maxJoint = 1500
-
-// UniqueLaw names the assumption that the chains have one stationary law.
-const UniqueLaw = "unique stationary law"
 
 // Labels returns the state of each chain, counted from 1, in a joint state.
 func (q *Quadrature) Labels(z int) []int {
@@ -76,7 +74,7 @@ func (q *Quadrature) Chain(at []float64) (*markov.Chain, error) {
 		chain = markov.New(p)
 	}
 	if _, err := chain.Stationary(); err != nil {
-		return nil, theory.Failed(UniqueLaw, "for %s, %v", q.chainNames(), err)
+		return nil, theory.Failed(api.UniqueLaw, "for %s, %v", q.chainNames(), err)
 	}
 	if !q.Controlled {
 		q.fixed = chain

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
@@ -43,14 +44,14 @@ func (q *Quadrature) addCubature(p *part) error {
 	}
 	p.linear = degree <= 1 && len(p.discrete)+len(p.rough) == 0
 	if degree *= q.order; degree > maxDegree {
-		return theory.Undecided(Affordable, "the noise is a polynomial of degree above %d in %s", maxDegree/q.order, p.polynomial[0].Name)
+		return theory.Undecided(api.Affordable, "the noise is a polynomial of degree above %d in %s", maxDegree/q.order, p.polynomial[0].Name)
 	}
 	differences := make([][][]atom, len(leaves))
 	for i, v := range p.polynomial {
 		own := degree
 		if v.Law == model.Student {
 			if own = q.order * slices.Max(g.Degree(q.values, leaves[i:i+1])); float64(own) >= v.Arg.Value() {
-				return theory.Failed(Moments, "%s has a Student law with %g degrees of freedom, so the noise has no %s",
+				return theory.Failed(api.FiniteMoments, "%s has a Student law with %g degrees of freedom, so the noise has no %s",
 					v.Name, v.Arg.Value(), [...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order])
 			}
 		}

@@ -9,17 +9,12 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/markov"
 	"monro/engine/model"
 	"monro/engine/theory"
-)
-
-// The assumptions by which this package declines.
-const (
-	Affordable = "affordable expectation"
-	Moments    = "finite moments"
 )
 
 // maxWork bounds the operations of one expectation.
@@ -67,7 +62,7 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 	for _, c := range q.Chains {
 		q.Controlled = q.Controlled || m.Chains[c].P == nil
 		if q.Size *= m.Chains[c].Size; q.Size > maxJoint && len(q.Chains) > 1 {
-			return nil, theory.Undecided(Affordable, "the chains together have more than %d states", maxJoint)
+			return nil, theory.Undecided(api.Affordable, "the chains together have more than %d states", maxJoint)
 		}
 	}
 	if q.values = multiplySigns(m, values); order == 1 {
@@ -241,7 +236,7 @@ func (q *Quadrature) overrun() error {
 }
 
 func (q *Quadrature) tooCostly() error {
-	return theory.Undecided(Affordable, "the expectation over %s takes more than %d million operations",
+	return theory.Undecided(api.Affordable, "the expectation over %s takes more than %d million operations",
 		names(q.m, q.draws), maxWork/1_000_000)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model/modeltest"
 	"monro/engine/theory"
@@ -89,24 +90,24 @@ func TestWhatHasNoValueIsDeclined(t *testing.T) {
 	for _, c := range []struct {
 		declarations, value string
 		power               int
-		assumption          string
+		assumption          api.AssumptionID
 	}{
-		{"noise e ~ student(1)", "e", 1, Moments},
-		{"noise e ~ student(4)", "e^2", 2, Moments},
-		{"noise e ~ student(2)", "abs(e)", 2, Moments},
-		{"noise e ~ student(1) | noise b ~ rademacher()", "b * max(e, 0)", 1, Moments},
-		{"noise e ~ student(1) | chain z = [0.5, 0.5; 0.5, 0.5]", "(2 * z - 3) * abs(e)", 1, Moments},
-		{"noise e ~ student(9)", "exp(e)", 1, Moments},
-		{"noise e ~ uniform(0, 1)", "1 / e", 1, Moments},
-		{"noise e ~ uniform(0, 1)", "1 / (1 - e)", 1, Moments},
-		{"noise e ~ normal(0, 1)", "exp(e^2 / 2)", 1, Moments},
-		{"noise e[2] ~ normal(0, 1)", "e[1] / e[2]", 2, Moments},
-		{"noise e[9] ~ laplace(0, 1)", "tanh(sum(e))", 1, Affordable},
-		{"noise e ~ normal(0, 1) | noise i ~ index(1 + floor(e^2))", "i", 1, Affordable},
-		{"noise i[9] ~ index(100)", "max(i)", 1, Affordable},
-		{"chain z = [0, 0.5, 0.5; 0, 1, 0; 0, 0, 1] from 1", "z", 1, UniqueLaw},
+		{"noise e ~ student(1)", "e", 1, api.FiniteMoments},
+		{"noise e ~ student(4)", "e^2", 2, api.FiniteMoments},
+		{"noise e ~ student(2)", "abs(e)", 2, api.FiniteMoments},
+		{"noise e ~ student(1) | noise b ~ rademacher()", "b * max(e, 0)", 1, api.FiniteMoments},
+		{"noise e ~ student(1) | chain z = [0.5, 0.5; 0.5, 0.5]", "(2 * z - 3) * abs(e)", 1, api.FiniteMoments},
+		{"noise e ~ student(9)", "exp(e)", 1, api.FiniteMoments},
+		{"noise e ~ uniform(0, 1)", "1 / e", 1, api.FiniteMoments},
+		{"noise e ~ uniform(0, 1)", "1 / (1 - e)", 1, api.FiniteMoments},
+		{"noise e ~ normal(0, 1)", "exp(e^2 / 2)", 1, api.FiniteMoments},
+		{"noise e[2] ~ normal(0, 1)", "e[1] / e[2]", 2, api.FiniteMoments},
+		{"noise e[9] ~ laplace(0, 1)", "tanh(sum(e))", 1, api.Affordable},
+		{"noise e ~ normal(0, 1) | noise i ~ index(1 + floor(e^2))", "i", 1, api.Affordable},
+		{"noise i[9] ~ index(100)", "max(i)", 1, api.Affordable},
+		{"chain z = [0, 0.5, 0.5; 0, 1, 0; 0, 0, 1] from 1", "z", 1, api.UniqueLaw},
 	} {
-		if got, err := moment(t, c.declarations, c.value, c.power); err == nil || theory.Reason("", err).Name != c.assumption {
+		if got, err := moment(t, c.declarations, c.value, c.power); err == nil || theory.Reason(api.Form, err).ID != c.assumption {
 			t.Errorf("%s: power %d of %s: got %v (%v), want %q to fail", c.declarations, c.power, c.value, got, err, c.assumption)
 		}
 	}

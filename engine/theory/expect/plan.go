@@ -3,6 +3,7 @@ package expect
 import (
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
@@ -159,7 +160,7 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 		v := &variable{Draw: q.m.Draws[d], rest: 1}
 		switch {
 		case v.Law == model.Student && !v.Arg.IsConst():
-			return nil, theory.Undecided(Moments, "the degrees of freedom of %s vary", v.Name)
+			return nil, theory.Undecided(api.FiniteMoments, "the degrees of freedom of %s vary", v.Name)
 		case !slices.Contains(curved, d) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
 			v.rest = centre(v.Draw)
 			p.polynomial = append(p.polynomial, v)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
@@ -117,7 +118,7 @@ func (q *Quadrature) Screen(at []float64) error {
 }
 
 func (q *Quadrature) divergence() error {
-	return theory.Undecided(Moments, "the quadrature over %s does not converge: the noise may have no finite %s",
+	return theory.Undecided(api.FiniteMoments, "the quadrature over %s does not converge: the noise may have no finite %s",
 		names(q.m, q.draws), [...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order])
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
@@ -62,7 +63,7 @@ func (n *Noise) correctorSlopes() ([][]float64, error) {
 // Push is the mean at the root of the terms of second order in the updates, divided by the square of a constant step.
 // It fails if a term between the first and the second order, or the memory, would shift the mean in another way.
 func (s *System) Push(step Scale) ([]float64, error) {
-	const name = "expansion in whole powers of the step"
+	const name = api.BiasKnown
 	root, err := s.Root()
 	if err != nil {
 		return nil, err
@@ -90,7 +91,7 @@ func (s *System) memoryIsPassive(x []float64, step Scale) error {
 	if len(s.Memory) == 0 {
 		return nil
 	}
-	active := theory.Undecided(Stepless, "%s has no step size, and is correlated with the state in a way that shifts its mean", s.name(s.Memory[0]))
+	active := theory.Undecided(api.Stepless, "%s has no step size, and is correlated with the state in a way that shifts its mean", s.name(s.Memory[0]))
 	var pushes []expr.Expr
 	for _, t := range s.pushes {
 		if t.Exponent == 0 && t.Power < step.Power-tie {

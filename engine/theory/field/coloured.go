@@ -3,6 +3,7 @@ package field
 import (
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
@@ -117,7 +118,7 @@ func (c *coloured) addLags(n *Noise) error {
 			return err
 		}
 		if q.Work += 4 * size * size * size; q.Work > searchWork {
-			return theory.Undecided(expect.Affordable, "%s forgets too slowly for the correlations of the noise to be summed", n.s.name(n.s.Memory[0]))
+			return theory.Undecided(api.Affordable, "%s forgets too slowly for the correlations of the noise to be summed", n.s.name(n.s.Memory[0]))
 		}
 		for i, row := range dense.Rows(gamma, len(n.x)) {
 			for j, v := range row {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
@@ -79,7 +80,7 @@ const totalWork = 1_500_000_000
 // sizedDrift also gives the size of the terms that were summed.
 func (s *System) sizedDrift(x []float64) (h, size []float64, err error) {
 	if s.work > totalWork {
-		return nil, nil, theory.Undecided(expect.Affordable, "the analysis of the mean field was stopped after %d million operations", totalWork/1_000_000)
+		return nil, nil, theory.Undecided(api.Affordable, "the analysis of the mean field was stopped after %d million operations", totalWork/1_000_000)
 	}
 	q, err := s.drift()
 	if err != nil {
@@ -171,9 +172,6 @@ func (s *System) Curvature(x, u []float64) ([]float64, error) {
 	return mean, err
 }
 
-// Smooth names the assumption that the mean field has derivatives at its root.
-const Smooth = "smooth mean field"
-
 // differences is the Jacobian of f at x.
 func differences(f func([]float64) ([]float64, error), x []float64, precise bool) ([][]float64, error) {
 	columns := make([][]float64, len(x))
@@ -254,7 +252,7 @@ func extrapolate(estimate func(h float64) ([]float64, error), h float64, seconds
 		above = row
 	}
 	if math.IsInf(least, 1) {
-		return best, theory.Failed(Smooth, "the mean field has no finite derivative")
+		return best, theory.Failed(api.Smooth, "the mean field has no finite derivative")
 	}
 	return best, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
@@ -49,7 +50,7 @@ func (s *System) checkInterior(f *flow, x []float64) error {
 			y := slices.Clone(x)
 			y[v] += float64(nudge * max(1, math.Abs(y[v])))
 			if math.Abs(f.project(y)[v]-y[v]) > 1e-13*max(1, math.Abs(y[v])) {
-				return theory.Failed(Interior, "the clamp on %s is active: the limit, %.6g, is on its boundary", s.name(s.Coords[v]), x[v])
+				return theory.Failed(api.Interior, "the clamp on %s is active: the limit, %.6g, is on its boundary", s.name(s.Coords[v]), x[v])
 			}
 		}
 	}
@@ -101,7 +102,7 @@ func (s *System) checkFaint(f *flow, root *Root) (err error) {
 		return nil
 	}
 	if root.Flat, _, err = s.restores(root.X, [][]float64{d}); err == nil && !root.Flat {
-		return theory.Failed(HasRoot, "the drift fades away near %s, but has no isolated root there", spell(root.X))
+		return theory.Failed(api.HasRoot, "the drift fades away near %s, but has no isolated root there", spell(root.X))
 	}
 	return err
 }
@@ -127,7 +128,7 @@ func (s *System) restores(x []float64, directions [][]float64) (alike, inwards b
 
 // conserves fails unless no step can move the state along a line of roots, so that its start decides its limit.
 func (s *System) conserves(null neutral, regular bool, x []float64) error {
-	wanders := theory.Failed(HasRoot, "the root is not isolated: the Jacobian of the mean field has rank %d of %d, and the state can wander among the roots",
+	wanders := theory.Failed(api.HasRoot, "the root is not isolated: the Jacobian of the mean field has rank %d of %d, and the state can wander among the roots",
 		len(x)-len(null.pivots), len(x))
 	if !regular || len(s.Memory) > 0 || s.loud != "" {
 		return wanders

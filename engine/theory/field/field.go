@@ -1,7 +1,7 @@
 // Package field reads a model as a stochastic approximation, x′ = x + step · g(x, noise), however it was spelled.
 // It finds the mean field h = E g, its root, its derivatives and the covariance of the noise.
 //
-// Each state is analysed together with the states that it reads, and no others. Every error is a theory.Assumption.
+// Each state is analysed together with the states that it reads, and no others. Every error is a api.Assumption.
 // A root has the same bits on every platform, because it feeds observables.
 package field
 
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
@@ -77,7 +78,7 @@ type System struct {
 	spread   func() (*expect.Quadrature, error)
 	bend     func() (*expect.Quadrature, error)
 	root     func() (*Root, error)
-	unique   func() theory.Assumption
+	unique   func() api.Assumption
 	shape    func() shape
 	work     int  // spent on the drift, its Jacobian and the search for roots
 	hurried  bool // the result feeds no path, so its last bits may depend on the platform
@@ -93,7 +94,7 @@ func Analyse(m *model.Model) *Analysis {
 // Of returns the system of a state and all that it reads.
 func (a *Analysis) Of(state int) (*System, error) {
 	if a.clock.totals[state] {
-		return nil, theory.Failed(HasRoot, "%s is a running total", a.Model.States[state].Name)
+		return nil, theory.Failed(api.HasRoot, "%s is a running total", a.Model.States[state].Name)
 	}
 	states := a.closure(state)
 	key := fmt.Sprint(states)
@@ -167,12 +168,12 @@ func (s *System) checkLaws() error {
 	_, laws := expect.Sources(s.Model, next)
 	for _, coordinate := range g.Leaves(expr.State, laws...) {
 		if !slices.Contains(s.Coords, coordinate) {
-			return theory.Undecided(Form, "the law of a draw or a chain reads %s, which has no step size", s.name(coordinate))
+			return theory.Undecided(api.Form, "the law of a draw or a chain reads %s, which has no step size", s.name(coordinate))
 		}
 	}
 	s.changing = g.Reads(s.Model.Scheduled(laws...)...).Has(expr.K)
 	if slices.ContainsFunc(s.analysis.clock.finally(laws), func(e expr.Expr) bool { return e.IsConst() && math.IsNaN(e.Value()) }) {
-		return theory.Undecided(Form, "the law of a draw or a chain has no limit as k grows")
+		return theory.Undecided(api.Form, "the law of a draw or a chain has no limit as k grows")
 	}
 	return nil
 }
@@ -212,7 +213,7 @@ func (a *Analysis) Limit(state int) ([]float64, error) {
 			}
 		}
 		if limit[i] = memory[slices.Index(s.Memory, own.Offset+i)]; !dense.Finite(limit[i]) {
-			return nil, theory.Failed(HasRoot, "%s is not finite at the root", own.Name)
+			return nil, theory.Failed(api.HasRoot, "%s is not finite at the root", own.Name)
 		}
 	}
 	return limit, nil
@@ -250,7 +251,7 @@ func Mean(m *model.Model, values []expr.Expr) ([]expr.Expr, error) {
 	}
 	means, ok := q.Symbolic(scattered(len(inputs), 0))
 	if !ok {
-		return nil, theory.Undecided(expect.Affordable, "the mean has no short formula")
+		return nil, theory.Undecided(api.Affordable, "the mean has no short formula")
 	}
 	return means, nil
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/model"
 	"monro/engine/model/modeltest"
 	"monro/engine/theory"
-	"monro/engine/theory/expect"
 )
 
 // analyse reads statements parted by " | ", after some common ones, and returns the index of the state x.
@@ -90,31 +90,31 @@ func TestLimits(t *testing.T) {
 }
 
 func TestNoLimit(t *testing.T) {
-	for text, assumption := range map[string]string{
-		"state x = 0 | x += alpha * (1 + e)":                                                           HasRoot,
-		"state x = 0 | x += alpha * e":                                                                 HasRoot,
-		"noise r ~ rademacher() | state x = 0 | x += alpha * (exp(-x) + r)":                            HasRoot,
-		"noise i ~ index(4) | state x = 0 | x += alpha * (0.5 - (i <= x))":                             HasRoot,
-		"state x = [1, 0] | x += alpha * ([x[2] - x[1], x[1] - x[2]] + [e, 0])":                        HasRoot,
-		"state u = 0 | state x = 0 | u += alpha | x += alpha * (u - x)":                                HasRoot,
-		"state x = 0 | x += alpha * (x - x^3 + e)":                                                     UniqueRoot,
-		"state x ~ normal(0, 1) | x += alpha * (x - x^3)":                                              UniqueRoot,
-		"noise c ~ student(1) | state x = 0 | x += alpha * (c - x)":                                    expect.Moments,
-		"noise f ~ normal(0, 1) | state x = 0 | x += alpha * (exp(e * f) - x)":                         expect.Moments,
-		"state x = 0 | x += e^2":                                                                       HasRoot,
-		"state u = 0 | state x = 0 | u' = 0.9 * u + e | x' = 0.9 * x + 0.1 * u^2":                      Stepless,
-		"state x = 0 | x' = tanh(x + e) + 1":                                                           Form,
-		"state x = 0 | x += 0.9^k * (1 - x)":                                                           Form,
-		"state x = 0 | x += alpha * (sin(k) - x)":                                                      Form,
-		"state x = 0 | x' = x + e - alpha * x":                                                         Form,
-		"state u = 0 | state x = 0 | u' = 1.1 * u + e | x += alpha * (u - x)":                          Stepless,
-		"state v = 0 | state x = 1 | v' = v - alpha * x | x' = x + v":                                  Form,
-		"state v = 1 | state x = 0 | v' = 0.9 * v + 0.1 * (x + e)^2 | x -= alpha * (x + e) / sqrt(v')": Stepless,
-		"state x = [0, 0] | let y = x + alpha * ([3, 1] - x) | x' = y / max(1, norm(y))":               Interior,
-		"state x = 0 | noise b ~ bernoulli(sin(k)^2) | x += alpha * (b - x)":                           Form,
+	for text, assumption := range map[string]api.AssumptionID{
+		"state x = 0 | x += alpha * (1 + e)":                                                           api.HasRoot,
+		"state x = 0 | x += alpha * e":                                                                 api.HasRoot,
+		"noise r ~ rademacher() | state x = 0 | x += alpha * (exp(-x) + r)":                            api.HasRoot,
+		"noise i ~ index(4) | state x = 0 | x += alpha * (0.5 - (i <= x))":                             api.HasRoot,
+		"state x = [1, 0] | x += alpha * ([x[2] - x[1], x[1] - x[2]] + [e, 0])":                        api.HasRoot,
+		"state u = 0 | state x = 0 | u += alpha | x += alpha * (u - x)":                                api.HasRoot,
+		"state x = 0 | x += alpha * (x - x^3 + e)":                                                     api.UniqueRoot,
+		"state x ~ normal(0, 1) | x += alpha * (x - x^3)":                                              api.UniqueRoot,
+		"noise c ~ student(1) | state x = 0 | x += alpha * (c - x)":                                    api.FiniteMoments,
+		"noise f ~ normal(0, 1) | state x = 0 | x += alpha * (exp(e * f) - x)":                         api.FiniteMoments,
+		"state x = 0 | x += e^2":                                                                       api.HasRoot,
+		"state u = 0 | state x = 0 | u' = 0.9 * u + e | x' = 0.9 * x + 0.1 * u^2":                      api.Stepless,
+		"state x = 0 | x' = tanh(x + e) + 1":                                                           api.Form,
+		"state x = 0 | x += 0.9^k * (1 - x)":                                                           api.Form,
+		"state x = 0 | x += alpha * (sin(k) - x)":                                                      api.Form,
+		"state x = 0 | x' = x + e - alpha * x":                                                         api.Form,
+		"state u = 0 | state x = 0 | u' = 1.1 * u + e | x += alpha * (u - x)":                          api.Stepless,
+		"state v = 0 | state x = 1 | v' = v - alpha * x | x' = x + v":                                  api.Form,
+		"state v = 1 | state x = 0 | v' = 0.9 * v + 0.1 * (x + e)^2 | x -= alpha * (x + e) / sqrt(v')": api.Stepless,
+		"state x = [0, 0] | let y = x + alpha * ([3, 1] - x) | x' = y / max(1, norm(y))":               api.Interior,
+		"state x = 0 | noise b ~ bernoulli(sin(k)^2) | x += alpha * (b - x)":                           api.Form,
 	} {
 		a, x := analyse(t, text)
-		if got, err := a.Limit(x); err == nil || theory.Reason("", err).Name != assumption {
+		if got, err := a.Limit(x); err == nil || theory.Reason(api.Form, err).ID != assumption {
 			t.Errorf("%s: got %v (%v), want %q to fail", text, got, err, assumption)
 		}
 	}
@@ -204,7 +204,7 @@ func TestDerivativesComeAfterTheExpectation(t *testing.T) {
 
 func TestAnActiveClampHasALimitButNoRoot(t *testing.T) {
 	s := system(t, "state x = [0, 0] | x' = clamp(x + alpha * ([3, x[1] / 2] - x + e), -1, 1)")
-	if _, err := s.Root(); theory.Reason("", err).Name != Interior {
+	if _, err := s.Root(); theory.Reason(api.Form, err).ID != api.Interior {
 		t.Errorf("got %v", err)
 	}
 	if got, err := s.analysis.Limit(0); !near(got, []float64{1, 0.5}, 1e-12) {

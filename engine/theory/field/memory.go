@@ -4,13 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
 )
-
-// Stepless names the assumption on states that have no step size.
-const Stepless = "states without a step size are linear and stable"
 
 // remember deals with the moved coordinates w, which follow w′ = Aw + c when every step size is 0.
 //
@@ -41,7 +39,7 @@ func (s *System) remember(coords []int, motions []motion, moved []int) error {
 	}
 	inverse, err := dense.Solve(gap, dense.Identity(len(a)))
 	if !ok || err != nil || !contracts(a) {
-		return theory.Failed(Stepless, "%s does not settle when the step sizes are 0", s.name(coords[moved[0]]))
+		return theory.Failed(api.Stepless, "%s does not settle when the step sizes are 0", s.name(coords[moved[0]]))
 	}
 	forcing := g.Substitute(stills, expr.Pairs(w, make([]expr.Expr, len(w))))
 	resting := make([]expr.Expr, len(w))
@@ -77,7 +75,7 @@ func (s *System) promote(coords []int, motions []motion, moved []int, kept neutr
 		left := tidy(kept.left[i])
 		combined, _ := c.motions([]expr.Expr{g.Dot(left, next)})
 		if g.Dot(left, forcing) != expr.Zero || g.Node(resting[pivot]).Op != expr.State || len(c.pieces(combined[0])) == 0 {
-			return theory.Failed(Form, "%s moves even when every step size is 0, and nothing pulls it back", s.name(coords[moved[pivot]]))
+			return theory.Failed(api.Form, "%s moves even when every step size is 0, and nothing pulls it back", s.name(coords[moved[pivot]]))
 		}
 		motions[moved[pivot]] = combined[0]
 	}
@@ -118,7 +116,7 @@ func (s *System) atRest(values ...expr.Expr) ([]expr.Expr, error) {
 		}
 		slopes := g.Substitute(g.Derivative(values, leaf), expr.Pairs(memory, s.resting))
 		if slices.Max(g.Degree(values, memory[i:i+1])) > 1 || g.Reads(slopes...).Has(expr.Draw, expr.Chain) {
-			return nil, theory.Undecided(Stepless, "%s is noisy and has no step size, and the drift is not linear in it", s.name(s.Memory[i]))
+			return nil, theory.Undecided(api.Stepless, "%s is noisy and has no step size, and the drift is not linear in it", s.name(s.Memory[i]))
 		}
 		s.couples = s.couples || g.Reads(slopes...).Has(expr.State)
 	}
@@ -169,7 +167,7 @@ func (s *System) settled(increments []expr.Expr) []expr.Expr {
 // That finds a root, as long as the other drifts are linear in them.
 func (s *System) withoutStep(coords []int, motions []motion, moved []int, culprit int) error {
 	g, leaves := s.Model.Graph, s.leavesOf(coords)
-	refusal := theory.Undecided(Stepless, "the update of %s does not vanish with the step sizes, and is not linear with constant factors",
+	refusal := theory.Undecided(api.Stepless, "the update of %s does not vanish with the step sizes, and is not linear with constant factors",
 		s.name(coords[moved[culprit]]))
 	driven := where(len(coords), func(i int) bool { return !slices.Contains(moved, i) })
 	if slices.ContainsFunc(moved, func(i int) bool { return len(s.analysis.clock.pieces(motions[i])) > 0 }) {

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/theory"
 )
-
-// Form names the assumption that an update is the state plus a step size times a drift.
-const Form = "step size times a drift"
 
 // motion is an update, expanded for large k and small constant steps.
 type motion struct {
@@ -162,7 +160,7 @@ func (s *System) drive(motions []motion) error {
 	for i, m := range motions {
 		pieces := c.pieces(m)
 		if len(pieces) == 0 {
-			return theory.Failed(Form, "the step of %s vanishes faster than any power of k", s.name(s.Coords[i]))
+			return theory.Failed(api.Form, "the step of %s vanishes faster than any power of k", s.name(s.Coords[i]))
 		}
 		at := 0
 		if len(pieces) > 1 && len(s.Memory) == 0 && s.pureNoise(c.valued(pieces[0].value)[0]) {
@@ -173,7 +171,7 @@ func (s *System) drive(motions []motion) error {
 		}
 		scales[i], s.Increment[i] = c.scaleOf(m.next, pieces[at])
 		if !(scales[i].Constant > 0) || math.IsInf(scales[i].Constant, 0) {
-			return theory.Failed(Form, "the step %s is not positive and finite", scales[i].Name)
+			return theory.Failed(api.Form, "the step %s is not positive and finite", scales[i].Name)
 		}
 		if pieces = slices.Delete(pieces, at, at+1); len(pieces) > 0 && !s.exactly(i, m.next, scales[i]) {
 			s.Rest[i] = c.terms(pieces)

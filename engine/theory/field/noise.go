@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/markov"
@@ -37,11 +38,11 @@ type Noise struct {
 func (s *System) Noise(x []float64) (*Noise, error) {
 	switch {
 	case s.loud != "":
-		return nil, theory.Failed(Form, "the noise of %s shrinks more slowly than its step, so it does not concentrate at the root as the theory assumes", s.loud)
+		return nil, theory.Failed(api.Form, "the noise of %s shrinks more slowly than its step, so it does not concentrate at the root as the theory assumes", s.loud)
 	case s.changing:
-		return nil, theory.Undecided(Form, "the law of a draw or a chain changes with k")
+		return nil, theory.Undecided(api.Form, "the law of a draw or a chain changes with k")
 	case slices.Contains(s.Scales, noStep):
-		return nil, theory.Failed(Form, "%s has no step size: declare one with `step`", s.name(s.Coords[slices.Index(s.ScaleOf, 0)]))
+		return nil, theory.Failed(api.Form, "%s has no step size: declare one with `step`", s.name(s.Coords[slices.Index(s.ScaleOf, 0)]))
 	}
 	if s.trace != nil {
 		equivalent, err := s.trace.equivalent(x)
@@ -85,7 +86,7 @@ func (s *System) measureNoise(x []float64) (*Noise, error) {
 		}
 	}
 	if !dense.Finite(dense.LargestEntry(n.LongRun)) {
-		return nil, theory.Failed(expect.Moments, "the noise has no finite variance at the root")
+		return nil, theory.Failed(api.FiniteMoments, "the noise has no finite variance at the root")
 	}
 	return n, nil
 }

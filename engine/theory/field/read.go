@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
@@ -18,7 +19,7 @@ func (s *System) read(coords []int, next []expr.Expr) error {
 	}
 	motions, bad := s.analysis.clock.motions(next)
 	if bad >= 0 {
-		return theory.Failed(Form, "the update of %s has no limit as k grows and the step sizes shrink", s.name(coords[bad]))
+		return theory.Failed(api.Form, "the update of %s has no limit as k grows and the step sizes shrink", s.name(coords[bad]))
 	}
 	moved := s.moved(leaves, motions)
 	if len(moved) > 0 {
@@ -28,7 +29,7 @@ func (s *System) read(coords []int, next []expr.Expr) error {
 	for i, m := range motions {
 		if m.constant.isZero() && m.falling.isZero() && !slices.Contains(moved, i) {
 			if motions[i].still = s.start(coords[i]); !motions[i].still.IsConst() {
-				return theory.Failed(Form, "%s keeps its random start for ever", s.name(coords[i]))
+				return theory.Failed(api.Form, "%s keeps its random start for ever", s.name(coords[i]))
 			}
 			moved, s.fixed = append(moved, i), append(s.fixed, coords[i])
 		}

@@ -7,17 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/expect"
-)
-
-// Names of assumptions.
-const (
-	Interior   = "the root is inside the projection"
-	UniqueRoot = "one stable root"
 )
 
 // Root is a zero of the mean field, which may be unstable.
@@ -81,7 +76,7 @@ func (s *System) checkBasin(root *Root, free []int, random bool) error {
 		starts = append(starts, s.probes(root.X, free)...)
 	}
 	if other, _ := s.otherRoot(root, free, starts); other != nil {
-		return theory.Failed(UniqueRoot, "the mean field has several roots, %s and %s, and chance decides which a path goes to",
+		return theory.Failed(api.UniqueRoot, "the mean field has several roots, %s and %s, and chance decides which a path goes to",
 			spell(root.X), spell(other))
 	}
 	return nil
@@ -95,11 +90,11 @@ func (s *System) checkPace(root *Root, free []int) error {
 	}
 	read := where(len(s.Coords), func(v int) bool { return s.Scales[s.ScaleOf[v]] == noStep && !slices.Contains(free, v) })
 	if slices.Max(s.Model.Graph.Degree(dense.Pick(s.Increment, free), dense.Pick(s.leaves, read))) > 1 {
-		return theory.Undecided(Stepless, "%s is noisy and has no step size, and the drift is not linear in it", s.name(s.Coords[read[0]]))
+		return theory.Undecided(api.Stepless, "%s is noisy and has no step size, and the drift is not linear in it", s.name(s.Coords[read[0]]))
 	}
 	for v, row := range root.Jacobian {
 		if s.Scales[s.ScaleOf[v]] == noStep && !(math.Abs(row[v]) < 0.5) {
-			return theory.Failed(Form, "%s has no step size, and moves too far in one step to follow a mean field", s.name(s.Coords[v]))
+			return theory.Failed(api.Form, "%s has no step size, and moves too far in one step to follow a mean field", s.name(s.Coords[v]))
 		}
 	}
 	return nil
@@ -125,8 +120,8 @@ func (s *System) begin() (start []float64, free []int, random bool, err error) {
 		if len(variables) > 0 && !s.analysis.clock.totals[state] && len(s.analysis.closure(state)) < len(s.States) {
 			limit, err := s.analysis.Limit(state)
 			if err != nil {
-				reason := theory.Reason(HasRoot, err)
-				return nil, nil, false, theory.Assume(reason.Name, reason.Status, "it reads %s, and %s", own.Name, reason.Detail)
+				reason := theory.Reason(api.HasRoot, err)
+				return nil, nil, false, theory.Assume(reason.ID, reason.Status, "it reads %s, and %s", own.Name, reason.Detail)
 			}
 			for _, v := range variables {
 				start[v] = limit[s.Coords[v]-own.Offset]
@@ -181,7 +176,7 @@ func (s *System) atJump(f *flow) *Root {
 		return nil
 	}
 	x[v] = expect.Bisect(lo, hi, func(at float64) bool { return drift(at) > 0 })
-	return &Root{X: x, unbalanced: theory.Failed(Smooth, "the mean field of %s has no root: it jumps across 0 at the limit, %.6g", s.name(s.Coords[v]), x[v])}
+	return &Root{X: x, unbalanced: theory.Failed(api.Smooth, "the mean field of %s has no root: it jumps across 0 at the limit, %.6g", s.name(s.Coords[v]), x[v])}
 }
 
 // stalled looks at where a failed search ended: at a jump of the drift, or on the boundary of a projection.
@@ -194,7 +189,7 @@ func (s *System) stalled(f *flow, err error) (*Root, error) {
 	if s.fence != nil && f.h != nil && dense.Largest(f.h) > 0 {
 		pushed := dense.Along(f.x, 1e-3*max(1, dense.Largest(f.x))/dense.Largest(f.h), f.h)
 		if dense.Distance(f.project(pushed), pushed) > 1e-9 {
-			return nil, theory.Failed(Interior, "the projection is active: the drift pushes against its boundary, and has no root inside")
+			return nil, theory.Failed(api.Interior, "the projection is active: the drift pushes against its boundary, and has no root inside")
 		}
 	}
 	return nil, err
@@ -258,25 +253,25 @@ func (s *System) attracts(f *flow) bool {
 }
 
 // Unique says whether the root is the only one that attracts. Unless the drift is affine, that is only probed.
-func (s *System) Unique() theory.Assumption { return s.unique() }
+func (s *System) Unique() api.Assumption { return s.unique() }
 
-func (s *System) probeRoots() theory.Assumption {
+func (s *System) probeRoots() api.Assumption {
 	root, err := s.Root()
 	switch {
 	case err != nil:
-		return theory.Reason(UniqueRoot, err)
+		return theory.Reason(api.UniqueRoot, err)
 	case !root.Isolated:
-		return theory.Assume(UniqueRoot, theory.Unknown, "the roots form a line or a plane; the recursion conserves its start along it, which picks one")
+		return theory.Assume(api.UniqueRoot, api.Unknown, "the roots form a line or a plane; the recursion conserves its start along it, which picks one")
 	case s.Affine():
-		return theory.Assume(UniqueRoot, theory.Holds, "the drift is affine, with one root")
+		return theory.Assume(api.UniqueRoot, api.Holds, "the drift is affine, with one root")
 	}
 	all := where(len(root.X), func(int) bool { return true })
 	starts := s.probes(root.X, all)
 	other, returned := s.otherRoot(root, all, starts)
 	if other != nil {
-		return theory.Assume(UniqueRoot, theory.Fails, "the mean field has another root, at %s, and noise can carry a path from one to the other", spell(other))
+		return theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, and noise can carry a path from one to the other", spell(other))
 	}
-	return theory.Assume(UniqueRoot, theory.Unknown, "only probed: the mean flow came to %s from %d of %d starts around it, and found no other root",
+	return theory.Assume(api.UniqueRoot, api.Unknown, "only probed: the mean flow came to %s from %d of %d starts around it, and found no other root",
 		spell(root.X), returned, len(starts))
 }
 

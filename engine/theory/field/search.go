@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 )
-
-// HasRoot names the assumption that the mean field has a root which the state can be said to approach.
-const HasRoot = "root of the mean field"
 
 const (
 	rounding      = 4e-16 // of a sum, relative to the size of its terms
@@ -52,7 +50,7 @@ func (f *flow) search(start []float64) error {
 		}
 	}
 	*f = *first
-	return theory.Failed(HasRoot, "no root of the mean field was found")
+	return theory.Failed(api.HasRoot, "no root of the mean field was found")
 }
 
 // manners lists the ways to search, in the order in which to try them. A greedy choice makes the drift jump, and the
@@ -89,7 +87,7 @@ func (f *flow) from(start []float64, how manner) error {
 			}
 			return errNoRoot
 		case f.s.work > deadline:
-			return theory.Undecided(HasRoot, "the search for a root of the mean field was stopped after %d million operations", searchWork/1_000_000)
+			return theory.Undecided(api.HasRoot, "the search for a root of the mean field was stopped after %d million operations", searchWork/1_000_000)
 		case how == following && (round == guarded || f.s.Affine()):
 			how = damped
 		}
@@ -111,7 +109,7 @@ func (f *flow) begin(start []float64) error {
 		return err
 	}
 	if !dense.AllFinite(h) {
-		return theory.Failed(HasRoot, "the mean field is not finite at the start")
+		return theory.Failed(api.HasRoot, "the mean field is not finite at the start")
 	}
 	f.goTo(x, h, size)
 	if f.home == nil || f.j == nil {

@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
-	"monro/engine/theory/expect"
 )
 
 const maxThird = 1_000_000_000
@@ -51,7 +51,7 @@ func (n *Noise) Third(w [][]float64) (longRun, oneStep []float64, err error) {
 		arriving, w = append(arriving, ahead[z]), append(slices.Clip(w), n.C[z])
 	}
 	if cube.work+own.work > maxThird {
-		return nil, nil, theory.Undecided(expect.Affordable, "the third cumulant of the noise takes more than %d million operations", maxThird/1_000_000)
+		return nil, nil, theory.Undecided(api.Affordable, "the third cumulant of the noise takes more than %d million operations", maxThird/1_000_000)
 	}
 	mixed := dense.Product(dense.Transpose(arriving), w)
 	longRun = tensor(size, func(i, j, k int) float64 {

@@ -3,6 +3,7 @@ package field
 import (
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/markov"
@@ -64,7 +65,7 @@ func (t *trace) settle(q *expect.Quadrature, size int, step func(table []float64
 		case change <= 1e-15*dense.Largest(next):
 			return next, nil
 		case !(change < 1e100) || q.Work > searchWork/4:
-			return nil, theory.Undecided(Stepless, "the moments of %s do not settle, or too slowly to compute", t.s.name(t.s.Memory[0]))
+			return nil, theory.Undecided(api.Stepless, "the moments of %s do not settle, or too slowly to compute", t.s.name(t.s.Memory[0]))
 		}
 		table = next
 	}

@@ -11,15 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/expect"
 	"monro/engine/theory/field"
 )
-
-// Exact names the assumption by which this package declines.
-const Exact = "exact moments"
 
 // budget bounds the operations spent on one set of observables: about ten seconds.
 const budget = 1 << 34
@@ -49,7 +47,7 @@ type group struct {
 
 // Compute returns the means of the bound observables at the given steps, which it rounds to whole numbers.
 // Slopes are taken against k + offset. The result is nil if no observable has a curve. The assumptions say what is missing.
-func Compute(a *field.Analysis, observables []model.Observable, at []float64, offset float64) (*Result, []theory.Assumption) {
+func Compute(a *field.Analysis, observables []model.Observable, at []float64, offset float64) (*Result, []api.Assumption) {
 	r := &Result{Method: "recurrence for the moments, by collocation in log k"}
 	for _, curves := range []*map[string][]float64{&r.Observables, &r.Errors, &r.LocalSlope, &r.SquaredBias, &r.Variance} {
 		*curves = map[string][]float64{}
@@ -57,10 +55,10 @@ func Compute(a *field.Analysis, observables []model.Observable, at []float64, of
 	for _, k := range at {
 		r.K = append(r.K, math.Round(k))
 	}
-	var reasons []theory.Assumption
+	var reasons []api.Assumption
 	for groups := groupsOf(a.Model, observables); len(groups) > 0; groups = groups[1:] {
 		g := groups[0]
-		var notes []theory.Assumption
+		var notes []api.Assumption
 		err := attempt(func() { notes = r.add(a, g, offset) })
 		reasons = append(reasons, notes...)
 		switch {
@@ -69,7 +67,7 @@ func Compute(a *field.Analysis, observables []model.Observable, at []float64, of
 				groups = append(groups, groupOf(a.Model, o))
 			}
 		case err != nil:
-			reasons = append(reasons, theory.Assume(Exact, theory.Fails, "%s has no exact curve: %v", g.observables[0].Name, err))
+			reasons = append(reasons, theory.Assume(api.ExactMoments, api.Fails, "%s has no exact curve: %v", g.observables[0].Name, err))
 		}
 	}
 	if len(r.Observables) == 0 {
@@ -121,7 +119,7 @@ func groupOf(m *model.Model, o model.Observable) group {
 }
 
 // add solves one group, and says where its curves stop short.
-func (r *Result) add(a *field.Analysis, g group, offset float64) (notes []theory.Assumption) {
+func (r *Result) add(a *field.Analysis, g group, offset float64) (notes []api.Assumption) {
 	if n := len(g.coordinates); n*(n+3)/2 >= mostUnknowns {
 		decline("it needs the moments of %d coordinates, and the limit is %d moments", n, mostUnknowns)
 	}
@@ -147,7 +145,7 @@ func (r *Result) add(a *field.Analysis, g group, offset float64) (notes []theory
 		r.addCurve(o.Name, curves[row])
 		if i := slices.IndexFunc(at, func(k float64) bool { return curves[row][k].missing != "" }); i >= 0 {
 			k := strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.3g", at[i]))
-			notes = append(notes, theory.Assume(Exact, theory.Unknown, "%s has no exact value at k = %s: %s", o.Name, k, curves[row][at[i]].missing))
+			notes = append(notes, theory.Assume(api.ExactMoments, api.Unknown, "%s has no exact value at k = %s: %s", o.Name, k, curves[row][at[i]].missing))
 		}
 	}
 	return notes

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/model/modeltest"
 	"monro/engine/presets"
 	"monro/engine/reference"
-	"monro/engine/theory"
 	"monro/engine/theory/field"
 	"monro/engine/theory/rates"
 )
@@ -36,11 +36,11 @@ func TestTheNearestValueMeetsTheCondition(t *testing.T) {
 		{"harm", "step s = %v / (k + 16)^0.75 | " + tracked, 0.01, 0.3, 1},
 	} {
 		broken := assumption(t, analyse(t, fmt.Sprintf(c.text, c.value)), c.name, "")
-		if broken.Status != theory.Fails {
+		if broken.Status != api.Fails {
 			t.Errorf("%s holds: %s", c.name, broken.Detail)
 		}
 		reference.Near(t, broken.Detail, broken.Values["nearest"], c.nearest, 1e-6)
-		if mended := assumption(t, analyse(t, fmt.Sprintf(c.text, broken.Values["nearest"]*c.nudge)), c.name, ""); mended.Status != theory.Holds {
+		if mended := assumption(t, analyse(t, fmt.Sprintf(c.text, broken.Values["nearest"]*c.nudge)), c.name, ""); mended.Status != api.Holds {
 			t.Errorf("%s still fails: %s", c.name, mended.Detail)
 		}
 	}
@@ -108,7 +108,7 @@ func TestOnlyWhatBearsOnAModelIsListedAsFailing(t *testing.T) {
 	} {
 		var got []string
 		for _, a := range analyse(t, text).Assumptions {
-			if a.Status != theory.Holds {
+			if a.Status != api.Holds {
 				got = append(got, a.Name)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
@@ -62,7 +63,7 @@ func newCone(sys *field.System) (*cone, error) {
 		c.acts = append(c.acts, scatter(len(c.all), reads, slices.Repeat([]float64{1}, len(reads))))
 	}
 	if c.remainder = c.newRemainder(); c.kinked && c.remainder.tabled {
-		return nil, theory.Undecided(expandable, "there is a kink at the root, and the mean drift is too long to expand there")
+		return nil, theory.Undecided(api.Expandable, "there is a kink at the root, and the mean drift is too long to expand there")
 	}
 	return c, c.splitLevels()
 }
@@ -96,29 +97,27 @@ func (c *cone) checkFeedback() error {
 	if err := c.checkKinks(); err != nil {
 		return err
 	}
-	if unique := c.sys.Unique(); unique.Status == theory.Fails {
+	if unique := c.sys.Unique(); unique.Status == api.Fails {
 		return unique
 	}
 	return nil
 }
 
-func (c *cone) localisation() theory.Assumption {
-	return theory.Assume("localisation (Assumption 4.1)", theory.Unknown,
+func (c *cone) localisation() api.Assumption {
+	return theory.Assume(api.Localisation, api.Unknown,
 		"the drift of %s is not linear, and was expanded at the root only; the rates hold if the paths come near it and stay", c.list(c.all))
 }
-
-const mixedSteps = "constant and falling steps"
 
 // checkConstantSteps declines where a step that never falls makes more than the linear part matter.
 func (c *cone) checkConstantSteps() error {
 	for _, v := range c.all {
 		constant := c.levelOf(v).exponent == 0
 		if constant && len(c.remainder.noisyRows[v]) > 0 {
-			return theory.Undecided(mixedSteps, "the step of %s is constant, and its noise depends on the state", c.list([]int{v}))
+			return theory.Undecided(api.MixedSteps, "the step of %s is constant, and its noise depends on the state", c.list([]int{v}))
 		}
 		lasting := func(t field.Term) bool { return !below(0, t.Exponent) }
 		if slices.ContainsFunc(c.rest(v), lasting) {
-			return theory.Undecided(mixedSteps, "the update of %s has a term of higher order in a constant step, which never fades", c.list([]int{v}))
+			return theory.Undecided(api.MixedSteps, "the update of %s has a term of higher order in a constant step, which never fades", c.list([]int{v}))
 		}
 	}
 	return nil
@@ -146,7 +145,7 @@ func (c *cone) checkMoments() error {
 		u := c.random(len(c.all))
 		for _, row := range append(e.at(term{far, u}), e.at(term{far, scaled(-1, u)})...) {
 			if growth := row.Order() / far; moments <= 2*growth {
-				return theory.Failed(noiseMoments,
+				return theory.Failed(api.FiniteMoments,
 					"the noise has moments of order below %.4g only, and the remainder of %s may grow too fast to have a mean square",
 					moments, c.list(c.all))
 			}

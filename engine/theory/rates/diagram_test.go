@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/model"
 	"monro/engine/presets"
 	"monro/engine/theory/field"
@@ -24,7 +25,7 @@ func TestPhaseDiagram(t *testing.T) {
 				}
 				report, s := rates.Analyse(field.Analyse(m), rates.Options{}), a*(1+rho)
 				for state, want := range map[string]float64{"y": min(1, s), "w": min(1, s+2-2*(a+0.02))} {
-					if got := report.Rates[state]; got == nil || got.Kind != rates.Sharp || math.Abs(got.Exponent-want) > 1e-9 {
+					if got := report.Rates[state]; got == nil || got.Kind != api.Sharp || math.Abs(got.Exponent-want) > 1e-9 {
 						t.Errorf("%s at %v: got %+v, want a sharp %v", state, set, got, want)
 					}
 				}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
@@ -59,7 +60,7 @@ func randomModel(seed uint64) string {
 
 func TestPredictionsAgainstExactMoments(t *testing.T) {
 	at := []float64{1e60, 1e100}
-	kinds := map[rates.Kind]int{}
+	kinds := map[api.Kind]int{}
 	for seed := range *randomModels {
 		text := randomModel(uint64(seed))
 		m := modeltest.Parse(t, text)
@@ -83,21 +84,21 @@ func TestPredictionsAgainstExactMoments(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(kinds); kinds[rates.Sharp] < *randomModels {
+	if t.Log(kinds); kinds[api.Sharp] < *randomModels {
 		t.Errorf("too few sharp rates were checked: %v", kinds)
 	}
 }
 
 // faultOf compares a rate with the true mean squares at two steps.
-func faultOf(rate *rates.Rate, exact, at []float64) string {
+func faultOf(rate *api.Rate, exact, at []float64) string {
 	const slack, logSlack = 0.01, 0.0056 // each factor log k lowers the slope by the second
 	slope, logs := math.Log(exact[0]/exact[1])/math.Log(at[1]/at[0]), 0.0
 	if len(rate.Terms) > 0 {
 		logs = float64(rate.Terms[0].Logs)
 	}
 	switch total := rate.Asymptote.Total; {
-	case rate.Kind == rates.Bound && slope < min(rate.Exponent, 2.5)-slack-(logs+2)*logSlack,
-		rate.Kind == rates.Sharp && math.Abs(slope+logs*logSlack-rate.Exponent) > slack:
+	case rate.Kind == api.Bound && slope < min(rate.Exponent, 2.5)-slack-(logs+2)*logSlack,
+		rate.Kind == api.Sharp && math.Abs(slope+logs*logSlack-rate.Exponent) > slack:
 		return fmt.Sprintf("the exact slope is %.3f", slope)
 	case total != nil && math.Abs(exact[1]/total[1]-1) > 0.02+0.25*logs:
 		return fmt.Sprintf("the exact value is %.3f times the asymptote", exact[1]/total[1])
@@ -123,7 +124,7 @@ func TestTheNoiseTermBehindABias(t *testing.T) {
 		}
 	}
 	kinked := analyse(t, common+"state x = 0 | x += alpha * (e - x - abs(x) / 2) | average y = x").Rates["y"]
-	if slices.ContainsFunc(kinked.Terms, func(term rates.Term) bool { return !math.IsNaN(term.Constant) }) {
+	if slices.ContainsFunc(kinked.Terms, func(term api.Term) bool { return !math.IsNaN(term.Constant) }) {
 		t.Errorf("got %+v, but a kink that feeds back leaves no constant known", kinked.Terms)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
@@ -12,8 +13,7 @@ import (
 )
 
 const (
-	expandable = "expansion at the root"
-	maxRounds  = 12
+	maxRounds = 12
 	// maxParts is how many parts of the error are fed back one by one. Smaller ones are lumped together.
 	maxParts = 5
 	// maxPowers is how many powers of one series are told apart.
@@ -40,7 +40,7 @@ func (c *cone) respond() (*response, error) {
 		}
 		next := r.largest()
 		if len(next) > 0 && next[0].power == 0 {
-			return nil, theory.Undecided(mixedSteps,
+			return nil, theory.Undecided(api.MixedSteps,
 				"%s has a constant step and never settles, so a drift that is not linear in it moves the limit off the root",
 				c.list(c.levels[0].vars))
 		}
@@ -49,7 +49,7 @@ func (c *cone) respond() (*response, error) {
 		}
 		fed, previous = next, r
 	}
-	return nil, theory.Undecided(expandable, "the remainder feeds back into itself, and the order of the error does not settle")
+	return nil, theory.Undecided(api.Expandable, "the remainder feeds back into itself, and the order of the error does not settle")
 }
 
 // largest returns the parts that the remainder reads.
@@ -205,7 +205,7 @@ func (f *feedback) flush() error {
 		// An input that does not fade is harmless only if it has no mean, and all that feel it are slow enough to average it.
 		averaged := p.power == 0 && p.form == centred && below(p.band, f.fastest(support(p.vectors[0])))
 		if !below(0, p.power) && !averaged {
-			return theory.Undecided(expandable,
+			return theory.Undecided(api.Expandable,
 				"the drift of %s does not approach its value at the root: it jumps there, or it is not linear in a term that fades with k",
 				f.list(support(p.vectors[0])))
 		}

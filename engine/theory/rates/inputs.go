@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
@@ -21,10 +22,10 @@ func checkInputs(sys *field.System) error {
 			}
 		}
 		if logarithmic {
-			return theory.Undecided(powerLaw, "the update of %s changes with the logarithm of k, and not as a power of k", name)
+			return theory.Undecided(api.PowerLaw, "the update of %s changes with the logarithm of k, and not as a power of k", name)
 		}
 		if !sys.Projected && hasMovingJump(m, update) && hasMovingJump(m, unprimed(m, state, update)) {
-			return theory.Undecided(expandable, "the update of %s has a jump whose place changes with k", name)
+			return theory.Undecided(api.Expandable, "the update of %s has a jump whose place changes with k", name)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 	"monro/engine/theory/series"
@@ -96,7 +97,7 @@ func (c *cone) checkLoop(l *level, loop []int) error {
 		return nil
 	}
 	if weakest < series.Tie || l.exponent == 0 {
-		return theory.Undecided(stability, "the drift of %s has a kink at the root, and was not seen to pull towards it from every side",
+		return theory.Undecided(api.StableRoot, "the drift of %s has a kink at the root, and was not seen to pull towards it from every side",
 			c.list(dense.Pick(l.vars, loop)))
 	}
 	if len(loop) > 1 {
@@ -120,7 +121,7 @@ func (c *cone) kinkAt(l *level, loop []int, w []float64) ([]float64, error) {
 	}
 	linear, specks := apply(l.lift, w), c.random(len(c.all))
 	if e := c.remainder.opaque; e != nil && felt(e.at(term{1, linear}), 1) {
-		return nil, theory.Undecided(stability, "the drift of %s has a kink at the root, under noise whose mean has no formula", where)
+		return nil, theory.Undecided(api.StableRoot, "the drift of %s has a kink at the root, under noise whose mean has no formula", where)
 	}
 	if c.remainder.mean == nil {
 		return make([]float64, len(w)), nil
@@ -129,7 +130,7 @@ func (c *cone) kinkAt(l *level, loop []int, w []float64) ([]float64, error) {
 	for range sweeps {
 		rows := c.probe(c.remainder.mean, u, specks)
 		if felt(rows, 1-2*series.Tie) {
-			return nil, theory.Undecided(stability, "the drift of %s jumps at the root, or is infinitely steep there", where)
+			return nil, theory.Undecided(api.StableRoot, "the drift of %s jumps at the root, or is infinitely steep there", where)
 		}
 		kink := coefficients(rows, 1)
 		shift := scatter(len(u), l.faster, apply(l.settle, dense.Pick(kink, l.faster)))
@@ -139,5 +140,5 @@ func (c *cone) kinkAt(l *level, loop []int, w []float64) ([]float64, error) {
 		}
 		u = next
 	}
-	return nil, theory.Undecided(stability, "the fast manifold that %s sees has a kink at the root, and could not be traced", where)
+	return nil, theory.Undecided(api.StableRoot, "the fast manifold that %s sees has a kink at the root, and could not be traced", where)
 }

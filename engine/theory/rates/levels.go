@@ -5,14 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 	"monro/engine/theory/field"
-	"monro/engine/theory/lyapunov"
 	"monro/engine/theory/series"
 )
-
-const stability = "stability of each time scale"
 
 // level holds the variables whose steps fall with one exponent. On its time scale the faster variables rest on
 // their manifold and the slower ones stand still, as in Konda and Tsitsiklis, "Convergence rate of linear
@@ -84,7 +82,7 @@ func (c *cone) eliminate(l *level) error {
 	if len(l.faster) > 0 {
 		inverse, err := invert(block(c.jacobian, l.faster, l.faster))
 		if err != nil {
-			return theory.Failed(stability, "the drift of %s has a singular Jacobian, so there is no fast manifold", c.list(l.faster))
+			return theory.Failed(api.StableRoot, "the drift of %s has a singular Jacobian, so there is no fast manifold", c.list(l.faster))
 		}
 		l.settle = scaledMatrix(-1, inverse)
 		for i, row := range product(l.settle, block(c.jacobian, l.faster, l.vars)) {
@@ -105,19 +103,19 @@ func (c *cone) eliminate(l *level) error {
 }
 
 func (c *cone) checkStable(l *level) error {
-	schur, err := lyapunov.Factor(l.drift)
+	schur, err := dense.NewSchur(l.drift)
 	if err != nil {
-		return theory.Failed(stability, "the drift of %s has no finite derivative at the root", c.list(l.vars))
+		return theory.Failed(api.StableRoot, "the drift of %s has no finite derivative at the root", c.list(l.vars))
 	}
 	l.eigenvalues, l.rate = schur.Eigenvalues(), schur.Margin()
 	if l.rate <= 1e-10*norm(slices.Concat(l.drift...)) {
-		return theory.Failed(stability,
+		return theory.Failed(api.StableRoot,
 			"with all faster states at rest, the drift of %s has an eigenvalue with real part %.4g; it must be negative",
 			c.list(l.vars), round(-l.rate/l.scale.Constant))
 	}
 	for _, e := range l.eigenvalues {
 		if factor := math.Hypot(1-real(e), imag(e)); l.exponent == 0 && factor >= 1 {
-			return theory.Failed(stability, "the constant step %s is too large: an update multiplies the error of %s by %.4g",
+			return theory.Failed(api.StableRoot, "the constant step %s is too large: an update multiplies the error of %s by %.4g",
 				l.scale.Name, c.list(l.vars), factor)
 		}
 	}
@@ -128,7 +126,7 @@ func (c *cone) checkStable(l *level) error {
 // The shift must be less than the real part of every eigenvalue.
 func (l *level) covariance(input matrix, shift float64) matrix {
 	excited := downstream(l.drift, support(diagonal(input)))
-	v, err := lyapunov.Solve(shifted(l.drift, -shift), input)
+	v, err := dense.Lyapunov(shifted(l.drift, -shift), input)
 	if err != nil {
 		return dense.Zeros(len(l.lift), len(l.lift))
 	}

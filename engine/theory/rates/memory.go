@@ -4,15 +4,16 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
 // memoryTerm describes the term k^−2r that early steps leave on a time scale 1/k,
 // and tells whether it is certain to be there.
-func (r *response) memoryTerm(vars []int) (t Term, certain bool) {
+func (r *response) memoryTerm(vars []int) (t api.Term, certain bool) {
 	l := r.slowest()
-	t = Term{Start, round(2 * l.rate), math.NaN(), 0}
+	t = api.Term{Source: api.Start, Exponent: round(2 * l.rate), Constant: math.NaN(), Logs: 0}
 	if l.kinked {
 		return t, false
 	}
@@ -28,7 +29,7 @@ func (r *response) memoryTerm(vars []int) (t Term, certain bool) {
 	pole := int(math.Round(math.Log10(nearer / near)))
 	t.Logs = pole - 1
 	if same(l.rate, 0.5) {
-		t.Source, t.Logs = Noise, pole
+		t.Source, t.Logs = api.Noise, pole
 		if pole == 1 {
 			t.Constant = 2 * (nearer - near) * epsilon / 0.9
 		}

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
-	"monro/engine/theory"
 	"monro/engine/theory/field"
 	"monro/engine/theory/rates"
 )
@@ -28,12 +28,12 @@ func analyse(t testing.TB, text string) rates.Report {
 // prediction is the rate of the state y. A constant of 0 is not checked.
 type prediction struct {
 	name, text string
-	kind       rates.Kind
+	kind       api.Kind
 	exponent   float64
 	constant   float64
 }
 
-const sharp, bound = rates.Sharp, rates.Bound
+const sharp, bound = api.Sharp, api.Bound
 
 var predictions = []prediction{
 	// One time scale.
@@ -178,7 +178,7 @@ func TestDeclinesAndSaysWhy(t *testing.T) {
 				t.Fatalf("predicted %+v", got)
 			}
 			for _, a := range report.Assumptions {
-				if a.State == "y" && a.Status != theory.Holds && strings.Contains(a.Detail, c.reason) {
+				if a.State == "y" && a.Status != api.Holds && strings.Contains(a.Detail, c.reason) {
 					t.Log(a.Detail)
 					return
 				}

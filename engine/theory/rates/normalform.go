@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 	"monro/engine/theory/series"
@@ -70,21 +71,21 @@ func (s *shape) measure(value []float64, vars []int, radius float64) {
 }
 
 // regularity is Assumption 2.2, near the root.
-func (s shape) regularity(state string) theory.Assumption {
-	const name = "remainder regularity (Assumption 2.2)"
+func (s shape) regularity(state string) api.Assumption {
+	const name = api.Regularity
 	rho := s.rho()
 	switch {
 	case math.IsInf(rho, 1):
-		return theory.Assume(name, theory.Holds, "the drift of %s has no remainder in the fast error near the root", state)
+		return theory.Assume(name, api.Holds, "the drift of %s has no remainder in the fast error near the root", state)
 	case rho < 0:
-		return theory.Assume(name, theory.Fails,
+		return theory.Assume(name, api.Fails,
 			"the remainder of %s has order %.4g, so ρ = %.4g; the nearest ρ in [0, 1] is 0", state, s.order(), rho).With("rho", rho)
 	}
 	parity := "its leading term has an even part"
 	if below(s.odd, s.even) {
 		parity = "its leading term is odd, and so has no mean (Remark 3.3)"
 	}
-	a := theory.Assume(name, theory.Holds, "near the root the remainder of %s has order %.4g, so ρ = %.4g will do; %s",
+	a := theory.Assume(name, api.Holds, "near the root the remainder of %s has order %.4g, so ρ = %.4g will do; %s",
 		state, s.order(), min(rho, 1), parity).With("rho", rho)
 	if s.size > 0 {
 		a = a.With("L_R", s.size)
@@ -94,11 +95,11 @@ func (s shape) regularity(state string) theory.Assumption {
 }
 
 // normalForm gives the matrices of (43) and (44). It is nil on the fastest time scale.
-func (c *cone) normalForm(l *level, s shape) *NormalForm {
+func (c *cone) normalForm(l *level, s shape) *api.NormalForm {
 	if len(l.faster) == 0 {
 		return nil
 	}
-	form := &NormalForm{
+	form := &api.NormalForm{
 		Fast: c.names(l.faster), Slow: c.names(l.vars),
 		A: scaledMatrix(-1, block(c.jacobian, l.faster, l.faster)), H: block(c.jacobian, l.vars, l.faster),
 		ManifoldSlope: dense.Pick(l.lift, l.faster), EvenRho: round(s.even - 1), OddRho: round(s.odd - 1),
@@ -110,7 +111,7 @@ func (c *cone) normalForm(l *level, s shape) *NormalForm {
 }
 
 // curves traces the manifold of each faster state as one slow variable moves away from the root, on both sides.
-func (c *cone) curves(slow int) []ManifoldCurve {
+func (c *cone) curves(slow int) []api.ManifoldCurve {
 	const half = 40
 	l := c.levelOf(slow)
 	if len(l.faster) == 0 {
@@ -128,12 +129,12 @@ func (c *cone) curves(slow int) []ManifoldCurve {
 			points[half+side*i] = c.follow(l, points[half+side*(i-1)], slow, float64(side)*reach/half)
 		}
 	}
-	var curves []ManifoldCurve
+	var curves []api.ManifoldCurve
 	for i, fast := range l.faster {
 		if i > 0 && c.stateOf[fast] == c.stateOf[l.faster[i-1]] {
 			continue
 		}
-		curve := ManifoldCurve{Fast: c.list([]int{fast}), Slow: c.list([]int{slow}), Root: [2]float64{c.root[fast], c.root[slow]}}
+		curve := api.ManifoldCurve{Fast: c.list([]int{fast}), Slow: c.list([]int{slow}), Root: [2]float64{c.root[fast], c.root[slow]}}
 		for _, x := range points {
 			curve.X, curve.Y = append(curve.X, x[fast]), append(curve.Y, x[slow])
 		}

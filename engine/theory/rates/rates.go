@@ -6,8 +6,10 @@
 package rates
 
 import (
+	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/theory"
 	"monro/engine/theory/field"
@@ -26,18 +28,18 @@ type Options struct {
 type analysis struct {
 	Options
 	Report
-	falling *Falling
+	falling *api.Falling
 	solved  []*response
 }
 
 // Analyse predicts the rate of every state that has a falling step or reads one that has.
 // Each state is judged with the states that it reads and no others, so one that fails does not spoil the rest.
 func Analyse(f *field.Analysis, options Options) Report {
-	a := &analysis{Options: options, Report: Report{Rates: map[string]*Rate{}}}
-	a.falling = &Falling{Offset: Offset(f.Model), K: append([]float64{}, options.At...), Manifolds: []ManifoldCurve{}}
+	a := &analysis{Options: options, Report: Report{Rates: map[string]*api.Rate{}}}
+	a.falling = &api.Falling{Offset: Offset(f.Model), K: append([]float64{}, options.At...), Manifolds: []api.ManifoldCurve{}}
 	for state, s := range f.Model.States {
 		if err := a.add(f, state); err != nil {
-			a.note(theory.Reason("rate", err).About(s.Name))
+			a.note(theory.Reason(api.Form, err).About(s.Name))
 		}
 	}
 	for _, r := range a.solved {
@@ -61,11 +63,11 @@ func (a *analysis) add(f *field.Analysis, state int) error {
 	}
 	vars := sys.Variables(state)
 	if len(vars) == 0 {
-		return theory.Undecided(field.Form, "%s has no step size of its own, and so no rate is derived for it", s.Name)
+		return theory.Undecided(api.Form, "%s has no step size of its own, and so no rate is derived for it", s.Name)
 	}
 	a.Falling = a.falling
 	for v, scale := range sys.ScaleOf {
-		a.Falling.addScale(m, sys.Scales[scale], m.States[m.StateOf(sys.Coords[v])].Name)
+		addScale(a.Falling, m, sys.Scales[scale], m.States[m.StateOf(sys.Coords[v])].Name)
 	}
 	if a.Bare && !isObserved(m, state) {
 		return nil
@@ -111,24 +113,25 @@ func (a *analysis) solve(sys *field.System) (*response, error) {
 }
 
 // describe gathers all that is known of one state.
-func (a *analysis) describe(r *response, state int) *Rate {
+func (a *analysis) describe(r *response, state int) *api.Rate {
 	vars, offset := r.sys.Variables(state), a.Falling.Offset
 	rate := r.verdict(vars)
-	rate.compare(offset)
-	rate.Asymptote = rate.asymptote(a.At, offset)
+	rate.Grade, rate.HoldsFrom = api.GradeAsymptotic, math.NaN()
+	compare(rate, offset)
+	rate.Asymptote = asymptote(rate, a.At, offset)
 	rate.Observables = r.squaredDistances(state, expr.Limit)
 	if !a.Bare {
 		a.describeRemainder(r, vars, rate)
 	}
 	if rate.Tracking = r.tracking(rate, vars); rate.Tracking != nil {
-		rate.Tracking.Asymptote = rate.Tracking.asymptote(a.At, offset)
+		rate.Tracking.Asymptote = asymptote(rate.Tracking, a.At, offset)
 		rate.Tracking.Observables = r.squaredDistances(state, expr.Manifold)
 	}
 	return rate
 }
 
 // describeRemainder adds the normal form, and the tracker if there is one, and explains the rate by them.
-func (a *analysis) describeRemainder(r *response, vars []int, rate *Rate) {
+func (a *analysis) describeRemainder(r *response, vars []int, rate *api.Rate) {
 	l := r.levelOf(vars[0])
 	shape := r.shapeOf(l, vars)
 	rate.Rho, rate.NormalForm = shape.rho(), r.normalForm(l, shape)
@@ -142,6 +145,6 @@ func (a *analysis) describeRemainder(r *response, vars []int, rate *Rate) {
 	rate.Detail = r.explain(rate, vars)
 }
 
-func (r *Report) note(assumptions ...theory.Assumption) {
+func (r *Report) note(assumptions ...api.Assumption) {
 	r.Assumptions = append(r.Assumptions, assumptions...)
 }

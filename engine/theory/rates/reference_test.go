@@ -6,18 +6,18 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/reference"
-	"monro/engine/theory"
 	"monro/engine/theory/rates"
 )
 
-func term(rate *rates.Rate, source rates.Cause) rates.Term {
-	return rate.Terms[slices.IndexFunc(rate.Terms, func(t rates.Term) bool { return t.Source == source })]
+func term(rate *api.Rate, source api.Cause) api.Term {
+	return rate.Terms[slices.IndexFunc(rate.Terms, func(t api.Term) bool { return t.Source == source })]
 }
 
-func assumption(t *testing.T, report rates.Report, name, detail string) theory.Assumption {
+func assumption(t *testing.T, report rates.Report, name, detail string) api.Assumption {
 	t.Helper()
-	at := slices.IndexFunc(report.Assumptions, func(a theory.Assumption) bool {
+	at := slices.IndexFunc(report.Assumptions, func(a api.Assumption) bool {
 		return strings.Contains(a.Name, name) && strings.Contains(a.Detail, detail)
 	})
 	if at < 0 {
@@ -31,15 +31,15 @@ func TestScalarCases(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			report, want := analyse(t, c.Model()), c.Asymptotics
 			for state, exponent := range map[string]float64{"X": c.Inputs["a"], "Y": min(1, want.S), "Yt": 1, "M": want.S} {
-				if got := report.Rates[state]; got == nil || got.Kind != rates.Sharp || math.Abs(got.Exponent-exponent) > 1e-12 {
+				if got := report.Rates[state]; got == nil || got.Kind != api.Sharp || math.Abs(got.Exponent-exponent) > 1e-12 {
 					t.Fatalf("%s: got %+v, want a sharp %v", state, got, exponent)
 				}
 			}
 			plain, tracked := report.Rates["Y"], report.Rates["Yt"]
 			reference.Near(t, "1 + rho", 1+plain.Rho, 1+c.Inputs["rho"], 1e-12)
 			reference.Near(t, "m0", plain.RemainderMean.Vector[0], want.M0, 1e-10)
-			reference.Near(t, "C_b", term(plain, rates.Bias).Constant, want.Bias, 1e-10)
-			reference.Near(t, "C_n", term(plain, rates.Noise).Constant, want.Noise, 1e-10)
+			reference.Near(t, "C_b", term(plain, api.Bias).Constant, want.Bias, 1e-10)
+			reference.Near(t, "C_n", term(plain, api.Noise).Constant, want.Noise, 1e-10)
 			reference.Near(t, "tracked C_n", tracked.Covariance[0][0], want.Noise, 1e-10)
 			reference.Near(t, "q", tracked.Mean.Exponent, want.Q, 1e-10)
 			reference.Near(t, "tracked mean", tracked.Mean.Vector[0], want.TrackedMean, 1e-10)
@@ -53,7 +53,7 @@ func TestScalarCases(t *testing.T) {
 				t.Errorf("harm until 10^%.2f, want 10^%v", until, c.Milestones.TrackerNoWorse)
 			}
 			for _, a := range report.Assumptions {
-				if c.Obeys && a.Status != theory.Holds && a.Name != "order of the steps" && a.Name != "the tracker does no harm" {
+				if c.Obeys && a.Status != api.Holds && a.Name != "order of the steps" && a.Name != "the tracker does no harm" {
 					t.Errorf("%s: %s", a.Name, a.Detail)
 				}
 			}

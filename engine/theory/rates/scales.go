@@ -5,13 +5,12 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/field"
 )
-
-const powerLaw = "step sizes (7)"
 
 // schedule evaluates a function of k.
 func schedule(m *model.Model, e expr.Expr) func(k float64) float64 {
@@ -59,30 +58,30 @@ func checkScale(m *model.Model, scale field.Scale) error {
 	size := schedule(m, scale.Size)
 	for _, k := range []float64{1e60, 3e90, 7e120} {
 		if !(scale.Constant > 0 && math.Abs(size(k)*math.Pow(k, scale.Exponent)/scale.Constant-1) < 1e-6) {
-			return theory.Failed(powerLaw, "the step %s does not fall as a power of k", scale.Name)
+			return theory.Failed(api.PowerLaw, "the step %s does not fall as a power of k", scale.Name)
 		}
 	}
 	switch {
 	case below(1, scale.Exponent):
-		return theory.Failed(powerLaw,
+		return theory.Failed(api.PowerLaw,
 			"the step %s falls as k^-%.4g: its sum is finite, so the state stops short of the root; the largest exponent that converges is 1",
 			scale.Name, scale.Exponent)
 	case scale.Exponent < 0:
-		return theory.Failed(powerLaw, "the step %s grows with k", scale.Name)
+		return theory.Failed(api.PowerLaw, "the step %s grows with k", scale.Name)
 	}
 	return nil
 }
 
 // addScale records that a step drives a state.
-func (f *Falling) addScale(m *model.Model, scale field.Scale, state string) {
-	at := slices.IndexFunc(f.Scales, func(s *TimeScale) bool { return s.Name == scale.Name })
+func addScale(f *api.Falling, m *model.Model, scale field.Scale, state string) {
+	at := slices.IndexFunc(f.Scales, func(s *api.TimeScale) bool { return s.Name == scale.Name })
 	if at >= 0 {
 		if !slices.Contains(f.Scales[at].States, state) {
 			f.Scales[at].States = append(f.Scales[at].States, state)
 		}
 		return
 	}
-	s := &TimeScale{Name: scale.Name, Exponent: round(scale.Exponent), Constant: scale.Constant, Exact: true,
+	s := &api.TimeScale{Name: scale.Name, Exponent: round(scale.Exponent), Constant: scale.Constant, Exact: true,
 		States: []string{state}, Values: make([]float64, len(f.K))}
 	if !scale.Size.IsConst() {
 		s.Offset, s.Exact = offsetOf(m, scale.Size)
@@ -92,5 +91,5 @@ func (f *Falling) addScale(m *model.Model, scale field.Scale, state string) {
 		s.Values[i] = size(k)
 	}
 	f.Scales = append(f.Scales, s)
-	slices.SortStableFunc(f.Scales, func(a, b *TimeScale) int { return cmp.Compare(a.Exponent, b.Exponent) })
+	slices.SortStableFunc(f.Scales, func(a, b *api.TimeScale) int { return cmp.Compare(a.Exponent, b.Exponent) })
 }

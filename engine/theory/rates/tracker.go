@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 )
@@ -35,8 +36,8 @@ func (c *cone) findTracker(slow []int, remainder shape) *tracker {
 	return t
 }
 
-func (t *tracker) describe(rate *Rate, offset float64) *Tracker {
-	report := &Tracker{
+func (t *tracker) describe(rate *api.Rate, offset float64) *api.Tracker {
+	report := &api.Tracker{
 		State: t.list(t.own), Exponent: round(t.c), Window: [2]float64{round(t.a), round(min(1, (1+t.s)/2))},
 		Untracked: rate.Exponent, HarmUntil: math.NaN(),
 	}
@@ -56,11 +57,11 @@ func (t *tracker) describe(rate *Rate, offset float64) *Tracker {
 //	d′ = −q + (q − k̄γ_k) d,  y′ = 1 + (q − r) y,  w′ = d + (q − r) w
 //
 // in log k̄. So it overshoots by more than the whole bias while k̄γ_k is below about s.
-func (t *tracker) harm(rate *Rate, first float64) float64 {
+func (t *tracker) harm(rate *api.Rate, first float64) float64 {
 	const h, horizon = 0.05, 1e300
 	q, last := rate.RemainderMean.Exponent, math.NaN()
 	unit := t.levelOf(t.slow[0]).scale.Constant * norm(rate.RemainderMean.Vector)
-	noise := rate.term(Noise)
+	noise := termOf(rate, api.Noise)
 	d, y, w := 1.0, 0.0, 0.0
 	for k := first; k < horizon && q < t.r; k *= math.Exp(h) {
 		strength := t.pull * math.Pow(k, 1-t.c)
@@ -80,30 +81,30 @@ func (t *tracker) harm(rate *Rate, first float64) float64 {
 }
 
 // conditions are the window (29), the bound γ_k ≤ 1, and whether the tracker helps.
-func (t *tracker) conditions(report *Tracker) []theory.Assumption {
+func (t *tracker) conditions(report *api.Tracker) []api.Assumption {
 	const inside = 0.01
 	low, high, step := report.Window[0], report.Window[1], t.sys.Scales[t.sys.ScaleOf[t.own[0]]]
-	window := theory.Assume("window for the tracker (29)", theory.HoldsIf(below(low, t.c) && below(t.c, high)),
+	window := theory.Assume(api.TrackerWindow, theory.HoldsIf(below(low, t.c) && below(t.c, high)),
 		"the step %s of the tracker %s has exponent c = %.4g; the window is %.4g < c < %.4g", step.Name, report.State, t.c, low, high,
 	).With("c", report.Exponent).With("low", low).With("high", high)
-	if margin := min(inside, (high-low)/2); window.Status == theory.Fails && margin > 0 {
+	if margin := min(inside, (high-low)/2); window.Status == api.Fails && margin > 0 {
 		window = suggest(window, "c =", round(min(max(t.c, low+margin), high-margin)))
 	}
 	first := t.pull / step.Constant * schedule(t.sys.Model, step.Size)(0)
-	size := theory.Assume("size of the tracker's step", theory.HoldsIf(!below(1, first)),
+	size := theory.Assume(api.TrackerStep, theory.HoldsIf(!below(1, first)),
 		"at k = 0 the tracker %s moves by %.4g of its error, and may move by at most 1", report.State, first).With("gamma_0", first)
-	if size.Status == theory.Fails {
+	if size.Status == api.Fails {
 		size = suggest(size, "the constant of "+step.Name+" at", step.Constant/first)
 	}
-	const benefit = "the tracker does no harm"
-	helps := theory.Assume(benefit, theory.Holds, "the tracker %s keeps up with the falling remainder", report.State)
+	const benefit = api.TrackerBenefit
+	helps := theory.Assume(benefit, api.Holds, "the tracker %s keeps up with the falling remainder", report.State)
 	if !math.IsNaN(report.HarmUntil) {
 		offset, _ := offsetOf(t.sys.Model, step.Size)
-		helps = theory.Assume(benefit, theory.Fails,
+		helps = theory.Assume(benefit, api.Fails,
 			"the tracker %s lags behind the falling remainder and overcorrects: it makes the error larger until about k = %.2g, "+
 				"and helps once k·%s is well above s = %.4g", report.State, report.HarmUntil, step.Name, t.s).With("until", report.HarmUntil)
 		helps = suggest(helps, "the constant of "+step.Name+" at", step.Constant/t.pull*t.s*math.Pow(max(1, offset), t.c-1))
 	}
 	state := t.list(t.slow)
-	return []theory.Assumption{window.About(state), size.About(state), helps.About(state)}
+	return []api.Assumption{window.About(state), size.About(state), helps.About(state)}
 }

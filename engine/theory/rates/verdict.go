@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 )
 
@@ -31,8 +32,8 @@ func (r *reading) leads(p *part) bool { return !r.lead.exceeds(p.order) }
 
 // verdict reads the rate of some variables off the parts that move them. A known part is the truth
 // unless an unknown one of its order could cancel it; an unknown one is a bound.
-func (r *response) verdict(vars []int) *Rate {
-	rate, parts := &Rate{Exponent: math.Inf(1), Kind: Bound, Regime: Vanishing, Terms: []Term{}}, &reading{response: r, vars: vars}
+func (r *response) verdict(vars []int) *api.Rate {
+	rate, parts := &api.Rate{Exponent: math.Inf(1), Kind: api.Bound, Regime: api.Vanishing, Terms: []api.Term{}}, &reading{response: r, vars: vars}
 	if parts.lead = parts.first(known, gaussian, centred, biased, memory); math.IsInf(parts.lead.power, 1) {
 		return rate
 	}
@@ -42,35 +43,35 @@ func (r *response) verdict(vars []int) *Rate {
 	if unknown := parts.first(centred, biased); parts.leads(parts.first(memory)) {
 		term, certain := r.memoryTerm(vars)
 		rate.Terms = append(rate.Terms, term)
-		rate.sharpIf(certain)
+		sharpIf(rate, certain)
 	} else if parts.leads(unknown) && !parts.leads(parts.first(gaussian)) {
-		source := map[form]Cause{centred: Noise, biased: Bias}[unknown.form]
-		rate.Terms = append(rate.Terms, Term{source, rate.Exponent, math.NaN(), 2 * unknown.logs})
+		source := map[form]api.Cause{centred: api.Noise, biased: api.Bias}[unknown.form]
+		rate.Terms = append(rate.Terms, api.Term{Source: source, Exponent: rate.Exponent, Constant: math.NaN(), Logs: 2 * unknown.logs})
 	}
-	slices.SortStableFunc(rate.Terms, func(a, b Term) int { return cmp.Or(cmp.Compare(a.Exponent, b.Exponent), b.Logs-a.Logs) })
+	slices.SortStableFunc(rate.Terms, func(a, b api.Term) int { return cmp.Or(cmp.Compare(a.Exponent, b.Exponent), b.Logs-a.Logs) })
 	rate.Regime = rate.Terms[0].Source
 	if at := slices.IndexFunc(r.means, func(t term) bool { return !isZero(dense.Pick(t.vector, vars)) }); at >= 0 {
-		rate.RemainderMean = &Decay{round(r.means[at].power), dense.Pick(r.means[at].vector, vars)}
+		rate.RemainderMean = &api.Decay{Exponent: round(r.means[at].power), Vector: dense.Pick(r.means[at].vector, vars)}
 	}
 	return rate
 }
 
 // addBias adds the term of the mean error, if that is known.
-func (r *reading) addBias(rate *Rate) {
+func (r *reading) addBias(rate *api.Rate) {
 	mean := r.first(known)
 	if !mean.exceeds(r.first(biased, memory).order) {
 		return
 	}
 	vector := dense.Pick(mean.vectors[0], r.vars)
-	rate.Terms = append(rate.Terms, Term{Bias, round(2 * mean.power), dot(vector, vector), 2 * mean.logs})
+	rate.Terms = append(rate.Terms, api.Term{Source: api.Bias, Exponent: round(2 * mean.power), Constant: dot(vector, vector), Logs: 2 * mean.logs})
 	if mean.logs == 0 {
-		rate.Mean = &Decay{round(mean.power), vector}
+		rate.Mean = &api.Decay{Exponent: round(mean.power), Vector: vector}
 	}
-	rate.sharpIf(r.leads(mean))
+	sharpIf(rate, r.leads(mean))
 }
 
 // addVariance adds the term of the noise at the root, unless the start or the remainder's fluctuation outweighs it.
-func (r *reading) addVariance(rate *Rate) {
+func (r *reading) addVariance(rate *api.Rate) {
 	noise := r.first(gaussian)
 	if noise.covariance == nil || r.first(memory, centred).exceeds(noise.order) {
 		return
@@ -84,51 +85,51 @@ func (r *reading) addVariance(rate *Rate) {
 		// Behind a larger bias, the constant is that of the noise at the root, whatever the remainder adds to it.
 		constant = trace(covariance)
 	}
-	rate.Terms = append(rate.Terms, Term{Noise, round(2 * noise.power), constant, 0})
-	rate.sharpIf(r.leads(noise))
+	rate.Terms = append(rate.Terms, api.Term{Source: api.Noise, Exponent: round(2 * noise.power), Constant: constant, Logs: 0})
+	sharpIf(rate, r.leads(noise))
 }
 
 // tracking is the rate of x − λ(y). It is that of x if the noise of x outweighs all else, the movement of λ(y) included.
-func (r *response) tracking(rate *Rate, vars []int) *Rate {
+func (r *response) tracking(rate *api.Rate, vars []int) *api.Rate {
 	l := r.levelOf(vars[0])
-	if l == r.slowest() || rate.Covariance == nil || rate.Regime != Noise || !same(rate.Exponent, l.exponent) {
+	if l == r.slowest() || rate.Covariance == nil || rate.Regime != api.Noise || !same(rate.Exponent, l.exponent) {
 		return nil
 	}
-	return &Rate{
-		Exponent: rate.Exponent, Kind: Sharp, Regime: Noise, Rho: rate.Rho, Covariance: rate.Covariance, Terms: rate.Terms[:1],
+	return &api.Rate{
+		Exponent: rate.Exponent, Kind: api.Sharp, Regime: api.Noise, Rho: rate.Rho, Covariance: rate.Covariance, Terms: rate.Terms[:1],
 		Crossover: math.NaN(), Margin: math.NaN(), Detail: "Noise holds the tracking error at the order of the fast step (17).",
 	}
 }
 
-func (rate *Rate) sharpIf(certain bool) {
+func sharpIf(rate *api.Rate, certain bool) {
 	if certain {
-		rate.Kind = Sharp
+		rate.Kind = api.Sharp
 	}
 }
 
-// term is the largest term from one source. Its numbers are NaN if there is none.
-func (rate *Rate) term(source Cause) Term {
-	if at := slices.IndexFunc(rate.Terms, func(t Term) bool { return t.Source == source }); at >= 0 {
+// termOf is the largest term from one source. Its numbers are NaN if there is none.
+func termOf(rate *api.Rate, source api.Cause) api.Term {
+	if at := slices.IndexFunc(rate.Terms, func(t api.Term) bool { return t.Source == source }); at >= 0 {
 		return rate.Terms[at]
 	}
-	return Term{source, math.NaN(), math.NaN(), 0}
+	return api.Term{Source: source, Exponent: math.NaN(), Constant: math.NaN(), Logs: 0}
 }
 
 // compare sets bias against noise. C_b k̄^−s and C_n/k̄ are equal at k̄ = (C_n/C_b)^(1/(1−s)).
-func (rate *Rate) compare(offset float64) {
-	bias, noise := rate.term(Bias), rate.term(Noise)
+func compare(rate *api.Rate, offset float64) {
+	bias, noise := termOf(rate, api.Bias), termOf(rate, api.Noise)
 	rate.Margin, rate.Crossover = round(bias.Exponent-noise.Exponent), math.NaN()
 	switch {
 	case bias.Logs != noise.Logs:
 	case rate.Margin != 0:
 		rate.Crossover = max(0, math.Pow(bias.Constant/noise.Constant, 1/rate.Margin)-offset)
 	case bias.Exponent == rate.Exponent:
-		rate.Regime = Critical
+		rate.Regime = api.Critical
 	}
 }
 
-func (rate *Rate) asymptote(at []float64, offset float64) Asymptote {
-	values := func(terms ...Term) []float64 {
+func asymptote(rate *api.Rate, at []float64, offset float64) api.Asymptote {
+	values := func(terms ...api.Term) []float64 {
 		if len(terms) == 0 || math.IsNaN(terms[0].Constant) {
 			return nil
 		}
@@ -142,8 +143,8 @@ func (rate *Rate) asymptote(at []float64, offset float64) Asymptote {
 		}
 		return sums
 	}
-	asymptote := Asymptote{Bias: values(rate.term(Bias)), Noise: values(rate.term(Noise))}
-	if !slices.ContainsFunc(rate.Terms, func(t Term) bool {
+	asymptote := api.Asymptote{Bias: values(termOf(rate, api.Bias)), Noise: values(termOf(rate, api.Noise))}
+	if !slices.ContainsFunc(rate.Terms, func(t api.Term) bool {
 		return t.Exponent == rate.Exponent && math.IsNaN(t.Constant) && t.Logs >= rate.Terms[0].Logs
 	}) {
 		asymptote.Total = values(rate.Terms...)
@@ -152,29 +153,29 @@ func (rate *Rate) asymptote(at []float64, offset float64) Asymptote {
 }
 
 // explain says in words what decides a rate.
-func (r *response) explain(rate *Rate, vars []int) string {
+func (r *response) explain(rate *api.Rate, vars []int) string {
 	l := r.levelOf(vars[0])
 	var reason string
 	switch {
-	case rate.Regime == Vanishing:
+	case rate.Regime == api.Vanishing:
 		return "No noise or input reaches this state, so its error falls faster than any power of k."
 	case rate.Exponent == 0:
 		return fmt.Sprintf("The step %s is constant, so the error does not fall.", l.scale.Name)
-	case rate.Regime == Start:
+	case rate.Regime == api.Start:
 		reason = fmt.Sprintf("Early steps are forgotten only as k^-r, with r = %.4g.", r.slowest().rate)
-	case rate.Regime == Critical:
+	case rate.Regime == api.Critical:
 		reason = "The squared bias and the variance fall at the same rate (Corollary 3.2)."
-	case rate.Regime == Noise && rate.Tracker != nil:
+	case rate.Regime == api.Noise && rate.Tracker != nil:
 		reason = fmt.Sprintf("The tracker %s takes out the mean of the remainder, and noise sets the rate (Theorem 3.7).", rate.Tracker.State)
-	case rate.Regime == Noise && rate.RemainderMean != nil && rate.Margin > 0:
-		reason = fmt.Sprintf("Noise sets the rate: the squared bias falls faster, as k^-%.4g (Corollary 3.2).", rate.term(Bias).Exponent)
-	case rate.Regime == Noise:
+	case rate.Regime == api.Noise && rate.RemainderMean != nil && rate.Margin > 0:
+		reason = fmt.Sprintf("Noise sets the rate: the squared bias falls faster, as k^-%.4g (Corollary 3.2).", termOf(rate, api.Bias).Exponent)
+	case rate.Regime == api.Noise:
 		reason = "Noise sets the rate."
 	case rate.Tracker != nil:
 		reason = fmt.Sprintf("The tracker %s lags behind the mean of the remainder, and the lag sets the rate.", rate.Tracker.State)
 	case rate.RemainderMean != nil && rate.RemainderMean.Exponent*2 == rate.Exponent:
 		reason = "The remainder has a mean, which does not average away (Theorems 3.1, 3.4 and 4.2)."
-	case rate.Kind == Sharp:
+	case rate.Kind == api.Sharp:
 		reason = "An input with a mean, which does not average away, sets the rate (Proposition 3.6)."
 	default:
 		reason = "The remainder or another input may have a mean, which would not average away (Theorems 3.1 and 4.2)."
@@ -182,10 +183,10 @@ func (r *response) explain(rate *Rate, vars []int) string {
 	if logs := rate.Terms[0].Logs; logs > 0 {
 		reason += fmt.Sprintf(" There is a further factor (log k)^%d.", logs)
 	}
-	if rate.Covariance == nil && rate.Regime == Bias && rate.term(Noise).Constant > 0 {
+	if rate.Covariance == nil && rate.Regime == api.Bias && termOf(rate, api.Noise).Constant > 0 {
 		reason += " The noise term is that of the noise at the root; the remainder's own fluctuation may add to it."
 	}
-	if rate.Kind == Bound {
+	if rate.Kind == api.Bound {
 		reason += " Only the order of that term is known, so the error may fall faster."
 	}
 	return reason

@@ -7,16 +7,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
 )
 
 // correct adds the bias and the sharp constant to a limit, and says why if it cannot.
-func (p *problem) correct(l *Limit, brief bool) []theory.Assumption {
-	declined := func(name string, err error) []theory.Assumption {
+func (p *problem) correct(l *Limit, brief bool) []api.Assumption {
+	declined := func(name api.AssumptionID, err error) []api.Assumption {
 		reason := theory.Reason(name, err)
-		return []theory.Assumption{theory.Assume(name, reason.Status, "%s", reason.Detail)}
+		return []api.Assumption{theory.Assume(name, reason.Status, "%s", reason.Detail)}
 	}
 	var w [][]float64
 	corrector := func() [][]float64 {
@@ -30,14 +30,14 @@ func (p *problem) correct(l *Limit, brief bool) []theory.Assumption {
 	}
 	bias, err := p.bias()
 	if err != nil {
-		return declined("bias of order α", err)
+		return declined(api.BiasKnown, err)
 	}
 	l.Bias = entries(bias, p.own)
-	if l.Sharp, err = p.sharp(l, corrector, brief); err != nil {
+	if l.SharpCorrection, err = p.sharp(l, corrector, brief); err != nil {
 		if least := math.Abs(floats.Dot(l.Bias, l.Direction)); least > 0 {
 			l.W1AtLeast = &least
 		}
-		return declined(sharpName, err)
+		return declined(api.SharpConstant, err)
 	}
 	return nil
 }
@@ -46,7 +46,7 @@ func (p *problem) correct(l *Limit, brief bool) []theory.Assumption {
 // second order (Huo, Zhang, Chen and Xie, 2024, for the first two parts).
 func (p *problem) bias() ([]float64, error) {
 	if !p.smooth {
-		return nil, theory.Failed(field.Smooth, "the mean field has a kink at its root, so the bias may be of a lower order than α")
+		return nil, theory.Failed(api.Smooth, "the mean field has a kink at its root, so the bias may be of a lower order than α")
 	}
 	shift, err := p.sys.Push(p.step)
 	if err != nil {
@@ -66,7 +66,7 @@ func (p *problem) bias() ([]float64, error) {
 	floats.Mul(drift, p.gains)
 	floats.Add(shift, drift)
 	if math.IsNaN(floats.Sum(shift) * 0) {
-		return nil, theory.Failed(field.Smooth, "the mean field has no finite second derivative at its root")
+		return nil, theory.Failed(api.Smooth, "the mean field has no finite second derivative at its root")
 	}
 	return p.schur.Tensor(shift, 1), nil
 }

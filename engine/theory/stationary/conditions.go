@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
-	"monro/engine/theory/lyapunov"
 )
 
 const (
@@ -20,14 +20,14 @@ const (
 )
 
 // conditions reports the assumptions of Theorem 1. The limit holds without them; the theorem's rate may not.
-func (p *problem) conditions() []theory.Assumption {
+func (p *problem) conditions() []api.Assumption {
 	c := p.probeCurvature()
-	found := []theory.Assumption{c.convexity(), p.ergodicity(), p.boundedNoise(), p.definiteNoise(), p.smallStep(c)}
+	found := []api.Assumption{c.convexity(), p.ergodicity(), p.boundedNoise(), p.definiteNoise(), p.smallStep(c)}
 	if slices.Min(p.gains) != slices.Max(p.gains) {
-		found = append(found, theory.Assume(oneScale, theory.Holds, "the limit keeps the other steps at their present ratios to %s", p.step.Name))
+		found = append(found, theory.Assume(api.OneScale, api.Holds, "the limit keeps the other steps at their present ratios to %s", p.step.Name))
 	}
 	if p.noise.Error > 1e-9 {
-		found = append(found, theory.Assume("accurate quadrature", theory.Unknown,
+		found = append(found, theory.Assume(api.Quadrature, api.Unknown,
 			"the expectations over the draws are good to about %.1g relative", p.noise.Error).With("error", p.noise.Error))
 	}
 	return found
@@ -43,8 +43,8 @@ type curvature struct {
 }
 
 func (c *curvature) see(h [][]float64) {
-	least, _ := lyapunov.Extremes(h)
-	c.m, c.l = min(c.m, least)+0, max(c.l, lyapunov.Norm(h))
+	least, _ := dense.Extremes(h)
+	c.m, c.l = min(c.m, least)+0, max(c.l, dense.OperatorNorm(h))
 	c.symmetric = c.symmetric && floats.EqualApprox(slices.Concat(h...), slices.Concat(dense.Transpose(h)...), 1e-7*dense.LargestEntry(h))
 }
 
@@ -83,7 +83,7 @@ func (p *problem) probeCurvature() *curvature {
 				floats.SubTo(change[v], row, last[i][v])
 			}
 			c.see(h)
-			c.lipschitz = max(c.lipschitz, lyapunov.Norm(change)/floats.Distance(x, lastAt[i], 2))
+			c.lipschitz = max(c.lipschitz, dense.OperatorNorm(change)/floats.Distance(x, lastAt[i], 2))
 			last[i], lastAt[i] = h, x
 		}
 		c.reach, c.grows = floats.Distance(lastAt[0], p.root.X, 2), distance == farthest && c.l > 3*before
@@ -92,14 +92,14 @@ func (p *problem) probeCurvature() *curvature {
 }
 
 // convexity is assumption (5).
-func (c *curvature) convexity() theory.Assumption {
-	const name = "strongly convex and smooth (5)"
+func (c *curvature) convexity() api.Assumption {
+	const name = api.Convex
 	numbers := fmt.Sprintf("m = %.4g, L = %.4g, M = %.4g", c.m, c.l, c.lipschitz)
 	probed := fmt.Sprintf("probed within %.4g of x*", c.reach)
 	if c.exact {
 		probed = "the drift is affine"
 	}
-	a := theory.Assume(name, theory.Fails, "")
+	a := theory.Assume(name, api.Fails, "")
 	switch {
 	case !c.symmetric:
 		a.Detail = fmt.Sprintf("the Jacobian is not symmetric, so the drift is no gradient (%s); the limit needs only a stable H", numbers)
@@ -108,22 +108,22 @@ func (c *curvature) convexity() theory.Assumption {
 	case c.grows:
 		a.Detail = fmt.Sprintf("the curvature grows without bound: %s (%s); the limit needs only H at x*", numbers, probed)
 	case c.exact:
-		a.Status, a.Detail = theory.Holds, fmt.Sprintf("%s: %s", probed, numbers)
+		a.Status, a.Detail = api.Holds, fmt.Sprintf("%s: %s", probed, numbers)
 	default:
-		a.Status, a.Detail = theory.Unknown, fmt.Sprintf("only %s, where %s", probed, numbers)
+		a.Status, a.Detail = api.Unknown, fmt.Sprintf("only %s, where %s", probed, numbers)
 	}
 	return a.With("m", c.m).With("L", c.l).With("M", c.lipschitz)
 }
 
 // ergodicity is assumption (6).
-func (p *problem) ergodicity() theory.Assumption {
-	const name = "uniformly ergodic chain (6)"
+func (p *problem) ergodicity() api.Assumption {
+	const name = api.Ergodic
 	var names []string
 	controlled := false
 	for _, c := range p.noise.Chains {
 		chain := p.sys.Model.Chains[c]
 		if chain.P != nil && len(chain.Markov.Classes()) > 1 {
-			return theory.Assume(name, theory.Fails, "%s has %d recurrent classes; the limit is that of the one to which its start leads",
+			return theory.Assume(name, api.Fails, "%s has %d recurrent classes; the limit is that of the one to which its start leads",
 				chain.Name, len(chain.Markov.Classes()))
 		}
 		names, controlled = append(names, chain.Name), controlled || chain.P == nil
@@ -131,60 +131,60 @@ func (p *problem) ergodicity() theory.Assumption {
 	chain, who := p.noise.Chain, strings.Join(names, ", ")
 	switch {
 	case len(names) == 0:
-		return theory.Assume(name, theory.Holds, "the noise reads no chain")
+		return theory.Assume(name, api.Holds, "the noise reads no chain")
 	case !chain.Ergodic():
-		return theory.Assume(name, theory.Fails, "%s has period %d; the limit is that of the law averaged over a period", who, chain.Period()).
+		return theory.Assume(name, api.Fails, "%s has period %d; the limit is that of the law averaged over a period", who, chain.Period()).
 			With("period", float64(chain.Period()))
 	case controlled && p.sys.Steered():
-		return theory.Assume(name, theory.Fails, "%s is controlled by the state; the limit uses its transitions at x*, where it is ergodic", who)
+		return theory.Assume(name, api.Fails, "%s is controlled by the state; the limit uses its transitions at x*, where it is ergodic", who)
 	case chain.Len() > quickChain:
-		return theory.Assume(name, theory.Holds, "%s has one recurrent class, and period 1", who)
+		return theory.Assume(name, api.Holds, "%s has one recurrent class, and period 1", who)
 	}
 	mixing := chain.Mixing()
-	return theory.Assume(name, theory.Holds, "%s is within C_Z·ρ^k of stationary after k steps, with C_Z = %.4g and ρ = %.4g", who, mixing.C, mixing.Rho).
+	return theory.Assume(name, api.Holds, "%s is within C_Z·ρ^k of stationary after k steps, with C_Z = %.4g and ρ = %.4g", who, mixing.C, mixing.Rho).
 		With("C", mixing.C).With("rho", mixing.Rho)
 }
 
 // boundedNoise is assumption (7). The noise is centred by definition: its mean is part of the drift.
-func (p *problem) boundedNoise() theory.Assumption {
-	const name = "bounded additive noise (7)"
+func (p *problem) boundedNoise() api.Assumption {
+	const name = api.BoundedNoise
 	b := p.noise.Largest * slices.Max(p.gains)
 	switch {
 	case !p.sys.Additive():
-		return theory.Assume(name, theory.Fails, "the noise depends on the state; the limit uses the noise at x*")
+		return theory.Assume(name, api.Fails, "the noise depends on the state; the limit uses the noise at x*")
 	case len(p.sys.Memory) > 0:
-		return theory.Assume(name, theory.Fails, "the noise passes through a state with no step size; the limit uses its long-run effect")
+		return theory.Assume(name, api.Fails, "the noise passes through a state with no step size; the limit uses its long-run effect")
 	case !(b < math.Inf(1)):
-		return theory.Assume(name, theory.Fails, "the noise is not bounded; the limit needs only its variance")
+		return theory.Assume(name, api.Fails, "the noise is not bounded; the limit needs only its variance")
 	}
-	return theory.Assume(name, theory.Holds, "‖ξ‖ ≤ b = %.4g about its mean, which is part of the drift", b).With("b", b)
+	return theory.Assume(name, api.Holds, "‖ξ‖ ≤ b = %.4g about its mean, which is part of the drift", b).With("b", b)
 }
 
-func (p *problem) definiteNoise() theory.Assumption {
-	const name = "Σ_M ≻ 0"
-	least, most := lyapunov.Extremes(p.scaled(p.noise.LongRun))
+func (p *problem) definiteNoise() api.Assumption {
+	const name = api.DefiniteNoise
+	least, most := dense.Extremes(p.scaled(p.noise.LongRun))
 	switch {
 	case most == 0 && dense.LargestEntry(p.noise.OneStep) > 0:
-		return theory.Assume(name, theory.Fails, "Σ_M = 0: the noise is a coboundary, so Y tends to 0 and the theorem does not apply").With("least", 0)
+		return theory.Assume(name, api.Fails, "Σ_M = 0: the noise is a coboundary, so Y tends to 0 and the theorem does not apply").With("least", 0)
 	case most == 0:
-		return theory.Assume(name, theory.Fails, "Σ_M = 0: no noise builds up at the root, so Y tends to 0 and the theorem does not apply").With("least", 0)
+		return theory.Assume(name, api.Fails, "Σ_M = 0: no noise builds up at the root, so Y tends to 0 and the theorem does not apply").With("least", 0)
 	case least <= 1e-13*most:
-		return theory.Assume(name, theory.Fails, "Σ_M is singular: some direction gets no noise of its own").With("least", 0)
+		return theory.Assume(name, api.Fails, "Σ_M is singular: some direction gets no noise of its own").With("least", 0)
 	}
-	return theory.Assume(name, theory.Holds, "its least eigenvalue is %.5g", least).With("least", least)
+	return theory.Assume(name, api.Holds, "its least eigenvalue is %.5g", least).With("least", least)
 }
 
 // smallStep is the condition for the contraction (16).
-func (p *problem) smallStep(c *curvature) theory.Assumption {
+func (p *problem) smallStep(c *curvature) api.Assumption {
 	alpha := p.step.Constant
-	a := theory.Assume("α ≤ 1/L", theory.HoldsIf(alpha*c.l <= 1+1e-12), "%s = %.4g and 1/L = %.4g", p.step.Name, alpha, 1/c.l)
+	a := theory.Assume(api.SmallStep, theory.HoldsIf(alpha*c.l <= 1+1e-12), "%s = %.4g and 1/L = %.4g", p.step.Name, alpha, 1/c.l)
 	if c.grows {
-		a.Status, a.Detail = theory.Fails, fmt.Sprintf("the curvature has no bound L; %s = %.4g, and at x* 1/‖H‖ = %.4g", p.step.Name, alpha, 1/lyapunov.Norm(p.h))
-	} else if !c.exact && a.Status == theory.Holds {
-		a.Status, a.Detail = theory.Unknown, a.Detail+", where L was only probed"
+		a.Status, a.Detail = api.Fails, fmt.Sprintf("the curvature has no bound L; %s = %.4g, and at x* 1/‖H‖ = %.4g", p.step.Name, alpha, 1/dense.OperatorNorm(p.h))
+	} else if !c.exact && a.Status == api.Holds {
+		a.Status, a.Detail = api.Unknown, a.Detail+", where L was only probed"
 	}
 	if rate, err := p.contraction(); err == nil && rate <= 0 {
-		a.Status, a.Detail = theory.Fails, a.Detail+"; at this step the root repels, and the limit describes smaller steps only"
+		a.Status, a.Detail = api.Fails, a.Detail+"; at this step the root repels, and the limit describes smaller steps only"
 	}
 	return a.With("alpha", alpha).With("L", c.l)
 }

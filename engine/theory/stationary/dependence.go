@@ -3,28 +3,9 @@ package stationary
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 )
-
-// Dependence shows how a chain correlates the noise. Vectors and matrices run over the limit's Variables.
-type Dependence struct {
-	// Autocovariances are Γ_ℓ from ℓ = 0 (equation 8), and Autocovariance their projections on the direction.
-	// Both are absent if the noise passes through a state with no step size.
-	Autocovariances [][][]float64 `json:"autocovariances,omitempty"`
-	Autocovariance  []float64     `json:"autocovariance,omitempty"`
-	Correctors      Correctors    `json:"correctors"`
-}
-
-// Correctors holds the objects of Lemma 5, for each joint state of the chains. The last chain's state runs fastest.
-type Correctors struct {
-	Chains     []string    `json:"chains"`
-	Stationary []float64   `json:"stationary"`
-	Noise      [][]float64 `json:"noise"` // the mean of ξ in that state
-	V          [][]float64 `json:"v"`
-	// C and W are left out if they have more than maxEntries entries.
-	C [][][]float64 `json:"c,omitempty"`
-	W [][][]float64 `json:"w,omitempty"`
-}
 
 const (
 	maxEntries = 50_000
@@ -32,7 +13,7 @@ const (
 	lagWork    = 30_000_000
 )
 
-func (p *problem) dependence(direction []float64, w func() [][]float64) *Dependence {
+func (p *problem) dependence(direction []float64, w func() [][]float64) *api.Dependence {
 	noise, n := p.noise, len(p.gains)
 	vectors := func(table [][]float64) (out [][]float64) {
 		for _, row := range table {
@@ -46,7 +27,7 @@ func (p *problem) dependence(direction []float64, w func() [][]float64) *Depende
 		}
 		return out
 	}
-	d := &Dependence{Correctors: Correctors{Noise: vectors(noise.Conditional), V: vectors(noise.V)}}
+	d := &api.Dependence{Correctors: api.Correctors{Noise: vectors(noise.Conditional), V: vectors(noise.V)}}
 	d.Correctors.Stationary, _ = noise.Chain.Stationary()
 	for _, c := range noise.Chains {
 		d.Correctors.Chains = append(d.Correctors.Chains, p.sys.Model.Chains[c].Name)

@@ -13,7 +13,7 @@ import (
 // summary lists every number of a limit that does not depend on how a chain's states are labelled.
 func summary(l *Limit) []float64 {
 	numbers := slices.Concat(l.Root, flat(l.Jacobian), flat(l.LongRunCovariance), flat(l.Covariance), l.Bias, l.Autocovariance[:3])
-	if l.Sharp != nil {
+	if l.SharpCorrection != nil {
 		numbers = append(numbers, l.W1Constant, l.W1Parts.Curvature, l.W1Parts.Dependence, l.W1Parts.Skewness)
 	}
 	return numbers
@@ -84,5 +84,5 @@ func TestALargeChainHasTheSameConstantEitherWay(t *testing.T) {
 	const text = `step alpha = 0.01 | chain z = normalizerows([[1 + sin(i * j) + 40 * (i == j) for j in 1..100] for i in 1..100])
 		let xi = [[exp(sin(i + i * j)) for j in 1..18] for i in 1..100] | noise b ~ bernoulli(0.2) | state x = zeros(18) | `
 	now, next := mustDerive(t, text+"x += alpha * (xi[z] + b - x)", "x"), mustDerive(t, text+"x += alpha * (xi[z'] + b - x)", "x")
-	near(t, "K", now.third, next.third, 1e-10)
+	near(t, "K", now.problem.third, next.problem.third, 1e-10)
 }

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
 )
 
 // directions returns unit vectors in general position, each with its opposite, along which the state can move.
@@ -57,7 +57,7 @@ func (p *problem) checkDerivative() error {
 			misses[i] = floats.Norm(h, 2) / max(floats.Norm(x, 2)*dense.LargestEntry(p.root.Jacobian), 1e-300)
 		}
 		if !(misses[1] < max(1e-6, misses[0]/2)) {
-			return theory.Failed(field.Smooth, "the mean field has a kink or a jump at its root, so the limit is not Gaussian")
+			return theory.Failed(api.Smooth, "the mean field has a kink or a jump at its root, so the limit is not Gaussian")
 		}
 		p.smooth = p.smooth && misses[0] < 1e-7
 	}
@@ -76,7 +76,7 @@ func (p *problem) checkContinuity() error {
 		}
 		gap := floats.Distance(slices.Concat(beside.LongRun...), slices.Concat(p.noise.LongRun...), math.Inf(1))
 		if !(gap <= 1e-5*max(dense.LargestEntry(p.noise.LongRun), 1e-3*dense.LargestEntry(dense.Product(p.h, p.h)))) {
-			return theory.Failed(field.Smooth, "the covariance of the noise jumps at the root")
+			return theory.Failed(api.Smooth, "the covariance of the noise jumps at the root")
 		}
 	}
 	return nil

@@ -7,42 +7,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
 )
 
 const (
-	sharpName = "sharp constant"
-	maxSharp  = 48 // variables
+	maxSharp = 48 // variables
 )
-
-// Sharp is the first correction to the Gaussian law of the projection, whose mean is √α·Mean and whose third cumulant
-// is √α·ThirdCumulant to leading order.
-type Sharp struct {
-	W1Constant    float64 `json:"w1Constant"` // lim W1/√α
-	Mean          float64 `json:"mean"`
-	ThirdCumulant float64 `json:"thirdCumulant"`
-	// W1Parts holds the constant that each cause would give alone. They do not add up, but CumulantParts do.
-	W1Parts       Parts `json:"w1Parts"`
-	CumulantParts Parts `json:"cumulantParts"`
-	// Steepest is the direction with the largest constant that was found, for a state of several coordinates.
-	Steepest *Steepest `json:"steepest,omitempty"`
-
-	third, kappa []float64 // K and the third cumulant of Y over √α, over the variables
-}
-
-// Parts splits a correction by its causes.
-type Parts struct {
-	Curvature  float64 `json:"curvature"`  // the third derivative of the objective
-	Dependence float64 `json:"dependence"` // the third cumulants of the noise that involve several steps
-	Skewness   float64 `json:"skewness"`   // the third moment of the noise at one step
-}
-
-// Steepest is a direction and its constant, which bounds that of the whole vector from below.
-type Steepest struct {
-	Direction  []float64 `json:"direction"`
-	W1Constant float64   `json:"w1Constant"`
-}
 
 // edgeworth is ∫ |μ + B(x² − 1)| φ(x) dx with B = κ/(6σ²): the area under the first term of the Edgeworth expansion.
 func edgeworth(mu, kappa, variance float64) float64 {
@@ -56,15 +28,15 @@ func edgeworth(mu, kappa, variance float64) float64 {
 
 // sharp finds the third cumulant κ of Y. With H applied along each index in turn, it sums to
 // K_ijk + h″_i[Σ_j, Σ_k] + h″_j[Σ_i, Σ_k] + h″_k[Σ_i, Σ_j], where Σ_j is a column of Σ.
-func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*Sharp, error) {
+func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*api.SharpCorrection, error) {
 	n := len(p.gains)
 	switch {
 	case !p.sys.Additive():
-		return nil, theory.Failed(sharpName, "it is known for additive noise only, and this noise depends on the state")
+		return nil, theory.Failed(api.SharpConstant, "it is known for additive noise only, and this noise depends on the state")
 	case l.Variance <= 1e-14*dense.LargestEntry(p.sigma):
-		return nil, theory.Failed(sharpName, "the limit has no variance in this direction")
+		return nil, theory.Failed(api.SharpConstant, "the limit has no variance in this direction")
 	case n > maxSharp:
-		return nil, theory.Undecided(sharpName, "it is computed for at most %d coordinates", maxSharp)
+		return nil, theory.Undecided(api.SharpConstant, "it is computed for at most %d coordinates", maxSharp)
 	}
 	third, oneStep, err := p.noise.Third(w())
 	if err != nil {
@@ -82,14 +54,18 @@ func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*Sharp, err
 	}
 	noisy, skewed, curved := p.schur.Tensor(third, 3), p.schur.Tensor(oneStep, 3), p.schur.Tensor(bent, 3)
 	u := p.widen(l.Direction)
-	s := &Sharp{Mean: floats.Dot(l.Bias, l.Direction), third: third, kappa: floats.AddTo(make([]float64, len(noisy)), noisy, curved)}
-	c := Parts{Curvature: cubic(curved, u), Skewness: cubic(skewed, u)}
+	s := &api.SharpCorrection{Mean: floats.Dot(l.Bias, l.Direction)}
+	p.third, p.kappa = third, floats.AddTo(make([]float64, len(noisy)), noisy, curved)
+	c := api.Parts{Curvature: cubic(curved, u), Skewness: cubic(skewed, u)}
 	c.Dependence = cubic(noisy, u) - c.Skewness
-	s.ThirdCumulant, s.CumulantParts = cubic(s.kappa, u), c
+	s.ThirdCumulant, s.CumulantParts = cubic(p.kappa, u), c
 	s.W1Constant = edgeworth(s.Mean, s.ThirdCumulant, l.Variance)
-	s.W1Parts = Parts{edgeworth(s.Mean, c.Curvature, l.Variance), edgeworth(0, c.Dependence, l.Variance), edgeworth(0, c.Skewness, l.Variance)}
+	s.W1Parts = api.Parts{
+		Curvature: edgeworth(s.Mean, c.Curvature, l.Variance), Dependence: edgeworth(0, c.Dependence, l.Variance),
+		Skewness: edgeworth(0, c.Skewness, l.Variance),
+	}
 	if !brief && len(p.own) > 1 {
-		s.Steepest = p.steepest(l, s.kappa)
+		s.Steepest = p.steepest(l, p.kappa)
 	}
 	return s, nil
 }
@@ -154,8 +130,8 @@ func cubic(tensor, u []float64) float64 {
 }
 
 // steepest climbs from the best of the axes, the bias and the given direction, by steps along the axes that shrink.
-func (p *problem) steepest(l *Limit, kappa []float64) *Steepest {
-	best, tries := &Steepest{Direction: l.Direction}, 20_000_000/len(kappa)
+func (p *problem) steepest(l *Limit, kappa []float64) *api.Steepest {
+	best, tries := &api.Steepest{Direction: l.Direction}, 20_000_000/len(kappa)
 	try := func(u []float64) bool {
 		tries--
 		u = floats.ScaleTo(make([]float64, len(u)), 1/floats.Norm(u, 2), u)
@@ -164,7 +140,7 @@ func (p *problem) steepest(l *Limit, kappa []float64) *Steepest {
 		if !(variance > 1e-10*dense.LargestEntry(l.Covariance) && constant > best.W1Constant*(1+1e-12)) {
 			return false
 		}
-		best = &Steepest{u, constant}
+		best = &api.Steepest{Direction: u, W1Constant: constant}
 		return true
 	}
 	axes := dense.Identity(len(p.own))

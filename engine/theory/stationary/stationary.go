@@ -12,40 +12,17 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/theory"
 	"monro/engine/theory/expect"
 	"monro/engine/theory/field"
-	"monro/engine/theory/lyapunov"
 )
 
-// Limit describes one state as α → 0. Its projection is Direction · Y.
+// Limit is a Gaussian limit, with the problem that it solves.
 type Limit struct {
-	State     string    `json:"state"`
-	Step      string    `json:"step"`
-	Alpha     float64   `json:"alpha"`
-	Direction []float64 `json:"direction"`
-	Coords    []int     `json:"-"` // of the state, among those of the model
-	Root      []float64 `json:"root"`
-
-	// These run over the Variables: the state's coordinates, then those of the states that it reads.
-	Variables         []string    `json:"variables"`
-	Jacobian          [][]float64 `json:"jacobian"`          // H, the negative of the mean field's
-	LongRunCovariance [][]float64 `json:"longRunCovariance"` // Σ_M
-
-	// These run over the state's coordinates.
-	Covariance [][]float64 `json:"covariance"`
-	Bias       []float64   `json:"bias,omitempty"` // lim (E X − x*)/α
-
-	Variance float64 `json:"variance"` // of the projection
-	// OneStepVariance is what Variance would be if the noise were independent from step to step.
-	OneStepVariance *float64 `json:"oneStepVariance,omitempty"`
-	// W1AtLeast is the bound on lim W1/√α that the bias gives, where the constant itself is not known.
-	W1AtLeast *float64 `json:"w1AtLeast,omitempty"`
-	*Sharp
-	*Dependence
-
+	api.GaussianLimit
 	problem *problem
 }
 
@@ -56,13 +33,14 @@ type problem struct {
 	step  field.Scale
 	gains []float64
 	h     [][]float64 // −gains∘J
-	schur *lyapunov.Schur
+	schur *dense.Schur
 
-	noise  *field.Noise
-	sigma  [][]float64
-	smooth bool  // the mean field has two derivatives at the root
-	own    []int // for each coordinate of the state, its variable, or -1 if it never changes
-	order  []int // the variables, with the state's own first
+	noise        *field.Noise
+	sigma        [][]float64
+	third, kappa []float64 // K and the third cumulant of Y over √α
+	smooth       bool      // the mean field has two derivatives at the root
+	own          []int     // for each coordinate of the state, its variable, or -1 if it never changes
+	order        []int     // the variables, with the state's own first
 }
 
 // Constant reports whether a state is driven by a declared step that does not fall.
@@ -72,15 +50,15 @@ func Constant(sys *field.System, state int) bool {
 
 // Derive finds the limit of a state for which Constant holds, with a unit direction, and reports its assumptions.
 // The limit is nil if there is none, and then one of them says why. Brief leaves out what is only for drawing.
-func Derive(sys *field.System, state int, direction []float64, brief bool) (*Limit, []theory.Assumption) {
+func Derive(sys *field.System, state int, direction []float64, brief bool) (*Limit, []api.Assumption) {
 	p, err := newProblem(sys, state)
-	var found []theory.Assumption
+	var found []api.Assumption
 	if err == nil {
 		found, err = p.solve()
 	}
 	var l *Limit
 	if err != nil {
-		found = append(found, theory.Reason(field.Form, err))
+		found = append(found, theory.Reason(api.Form, err))
 	} else {
 		l = p.describe(state, direction)
 		found = slices.Concat(found, p.conditions(), p.correct(l, brief))
@@ -91,20 +69,18 @@ func Derive(sys *field.System, state int, direction []float64, brief bool) (*Lim
 	return l, found
 }
 
-const oneScale = "one constant time scale"
-
 func newProblem(sys *field.System, state int) (*problem, error) {
 	s, variables := sys.Model.States[state], sys.Variables(state)
 	p := &problem{sys: sys, step: sys.Scales[sys.ScaleOf[variables[0]]], order: variables}
 	for i := range s.Leaves {
 		if p.own = append(p.own, slices.Index(sys.Coords, s.Offset+i)); p.own[i] < 0 && !sys.Fixed(s.Offset+i) {
-			return nil, theory.Failed(oneScale, "coordinate %d of %s has no step size: give it a state of its own", i+1, s.Name)
+			return nil, theory.Failed(api.OneScale, "coordinate %d of %s has no step size: give it a state of its own", i+1, s.Name)
 		}
 	}
 	for v, at := range sys.ScaleOf {
 		scale := sys.Scales[at]
 		if scale.Exponent != 0 || scale.Power != p.step.Power {
-			return nil, theory.Failed(oneScale, "the steps %s and %s do not shrink in proportion", p.step.Name, scale.Name)
+			return nil, theory.Failed(api.OneScale, "the steps %s and %s do not shrink in proportion", p.step.Name, scale.Name)
 		}
 		if p.gains = append(p.gains, scale.Constant/p.step.Constant); !slices.Contains(variables, v) {
 			p.order = append(p.order, v)
@@ -112,11 +88,11 @@ func newProblem(sys *field.System, state int) (*problem, error) {
 	}
 	for _, step := range sys.Model.Steps {
 		if step.Frozen && step.Schedule.IsConst() {
-			return nil, theory.Undecided(oneScale, "the value of %s went into a constant of the dynamics, so it cannot be sent to 0", step.Name)
+			return nil, theory.Undecided(api.OneScale, "the value of %s went into a constant of the dynamics, so it cannot be sent to 0", step.Name)
 		}
 	}
 	if _, laws := expect.Sources(sys.Model, sys.Increment); sys.Model.Graph.Reads(laws...).Has(expr.Step) {
-		return nil, theory.Undecided(oneScale, "the law of a draw or a chain depends on a step, so the noise changes as that tends to 0")
+		return nil, theory.Undecided(api.OneScale, "the law of a draw or a chain depends on a step, so the noise changes as that tends to 0")
 	}
 	var err error
 	if p.root, err = sys.Root(); err != nil {
@@ -142,38 +118,36 @@ func (p *problem) linearise() error {
 		}
 	}
 	var err error
-	if p.schur, err = lyapunov.Factor(pulled); err != nil {
-		return theory.Failed(field.Smooth, "the mean field has no finite derivative at its root")
+	if p.schur, err = dense.NewSchur(pulled); err != nil {
+		return theory.Failed(api.Smooth, "the mean field has no finite derivative at its root")
 	}
 	return nil
 }
 
 // Stability says whether the root attracts, for a state for which Constant holds.
-func Stability(sys *field.System, state int) theory.Assumption {
+func Stability(sys *field.System, state int) api.Assumption {
 	p, err := newProblem(sys, state)
 	if err != nil {
-		return theory.Reason(stable, err).About(sys.Model.States[state].Name)
+		return theory.Reason(api.StableRoot, err).About(sys.Model.States[state].Name)
 	}
 	return p.stability().About(sys.Model.States[state].Name)
 }
 
-const stable = "stable root"
-
-func (p *problem) stability() theory.Assumption {
+func (p *problem) stability() api.Assumption {
 	margin := p.schur.Margin()
-	var a theory.Assumption
+	var a api.Assumption
 	switch floor := 1e-13 * dense.LargestEntry(p.h); {
 	case p.root.Flat:
-		a = theory.Assume(stable, theory.Fails, "H is singular: the root is flat, so the scale of X − x* is not √α and its limit is not Gaussian")
+		a = theory.Assume(api.StableRoot, api.Fails, "H is singular: the root is flat, so the scale of X − x* is not √α and its limit is not Gaussian")
 		margin = min(margin, 0)
 	case floor == 0:
-		return theory.Assume(stable, theory.Fails, "H = 0: the drift vanishes all around the start, so nothing pulls the state").With("margin", 0)
+		return theory.Assume(api.StableRoot, api.Fails, "H = 0: the drift vanishes all around the start, so nothing pulls the state").With("margin", 0)
 	case margin < -floor:
-		a = theory.Assume(stable, theory.Fails, "the Jacobian of the mean field has an eigenvalue with real part +%.5g, so the root repels", -margin)
+		a = theory.Assume(api.StableRoot, api.Fails, "the Jacobian of the mean field has an eigenvalue with real part +%.5g, so the root repels", -margin)
 	case margin <= floor:
-		a = theory.Assume(stable, theory.Fails, "the Jacobian of the mean field has an eigenvalue on the imaginary axis, so the root does not attract")
+		a = theory.Assume(api.StableRoot, api.Fails, "the Jacobian of the mean field has an eigenvalue on the imaginary axis, so the root does not attract")
 	default:
-		a = theory.Assume(stable, theory.Holds, "every eigenvalue of H has a real part of at least %.5g", margin)
+		a = theory.Assume(api.StableRoot, api.Holds, "every eigenvalue of H has a real part of at least %.5g", margin)
 	}
 	if !p.root.Isolated {
 		a.Detail += ", apart from those along its line of roots"
@@ -182,11 +156,11 @@ func (p *problem) stability() theory.Assumption {
 }
 
 // solve finds Σ from equation 3, if what that takes holds.
-func (p *problem) solve() ([]theory.Assumption, error) {
-	var found []theory.Assumption
-	for _, check := range []func() theory.Assumption{p.stability, p.sys.Unique} {
+func (p *problem) solve() ([]api.Assumption, error) {
+	var found []api.Assumption
+	for _, check := range []func() api.Assumption{p.stability, p.sys.Unique} {
 		a := check()
-		if a.Status == theory.Fails {
+		if a.Status == api.Fails {
 			return found, a
 		}
 		found = append(found, a)
@@ -214,11 +188,12 @@ func (p *problem) scaled(c [][]float64) [][]float64 {
 func (p *problem) describe(state int, direction []float64) *Limit {
 	m := p.sys.Model
 	s := m.States[state]
-	l := &Limit{
-		State: s.Name, Step: p.step.Name, Alpha: p.step.Constant, Direction: direction, problem: p,
+	l := &Limit{problem: p, GaussianLimit: api.GaussianLimit{
+		Grade: api.GradeAsymptotic,
+		State: s.Name, Step: p.step.Name, Alpha: p.step.Constant, Direction: direction,
 		Jacobian: block(p.h, p.order), LongRunCovariance: block(p.scaled(p.noise.LongRun), p.order), Covariance: block(p.sigma, p.own),
 		Root: entries(p.root.X, p.own),
-	}
+	}}
 	for i, v := range p.own {
 		if l.Coords = append(l.Coords, s.Offset+i); v < 0 {
 			l.Root[i] = m.Scheduled(s.Start[i])[0].Value()
@@ -274,7 +249,7 @@ func (p *problem) contraction() (float64, error) {
 		for i, row := range update {
 			row[i]--
 		}
-		if changes, err = lyapunov.Factor(update); err != nil {
+		if changes, err = dense.NewSchur(update); err != nil {
 			return 0, err
 		}
 		unit = 1

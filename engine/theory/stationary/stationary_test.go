@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/model"
 	"monro/engine/model/modeltest"
@@ -18,16 +19,16 @@ import (
 )
 
 // derive returns the limit of the named state, along the first axis unless a direction is given.
-func derive(t testing.TB, text, name string, direction ...float64) (*Limit, []theory.Assumption) {
+func derive(t testing.TB, text, name string, direction ...float64) (*Limit, []api.Assumption) {
 	t.Helper()
 	m := modeltest.Parse(t, text)
 	state := slices.IndexFunc(m.States, func(s model.State) bool { return s.Name == name })
 	sys, err := field.Analyse(m).Of(state)
 	if err != nil {
-		return nil, []theory.Assumption{theory.Reason("", err)}
+		return nil, []api.Assumption{theory.Reason(api.Form, err)}
 	}
 	if !Constant(sys, state) {
-		return nil, []theory.Assumption{{Status: theory.Fails, Detail: "no constant step"}}
+		return nil, []api.Assumption{{Status: api.Fails, Detail: "no constant step"}}
 	}
 	if direction == nil {
 		direction = make([]float64, len(m.States[state].Leaves))
@@ -86,8 +87,8 @@ func TestReferenceLimits(t *testing.T) {
 						near(t, "third derivative", bend, want.ThirdDerivative[j][k], tolerance)
 					}
 				}
-				near(t, "K", l.third, want.K3, tolerance)
-				near(t, "kappa", l.kappa, want.ThirdCumulant, tolerance)
+				near(t, "K", l.problem.third, want.K3, tolerance)
+				near(t, "kappa", l.problem.kappa, want.ThirdCumulant, tolerance)
 				near(t, "constant", l.W1Constant, want.W1[i], tolerance)
 			}
 		})
@@ -131,7 +132,7 @@ func TestKnownLimits(t *testing.T) {
 		if l.Bias != nil {
 			got[2] = l.Bias[0]
 		}
-		if l.Sharp != nil {
+		if l.SharpCorrection != nil {
 			got[3] = l.W1Constant
 		}
 		if !slices.EqualFunc(got, []float64{want.longRun, want.covariance, want.bias, want.constant}, func(a, b float64) bool {
@@ -164,7 +165,7 @@ func TestWhatHasNoGaussianLimitIsDeclined(t *testing.T) {
 		"noise b ~ bernoulli(alpha) | x += alpha * (b - x)":                                                       "law of",
 	} {
 		l, assumptions := derive(t, common+text, "x")
-		if last := assumptions[len(assumptions)-1]; l != nil || last.Status == theory.Holds || !strings.Contains(last.Detail, reason) {
+		if last := assumptions[len(assumptions)-1]; l != nil || last.Status == api.Holds || !strings.Contains(last.Detail, reason) {
 			t.Errorf("%s: got %v, want no limit because of %q", text, assumptions, reason)
 		}
 	}

@@ -1,4 +1,4 @@
-package lyapunov
+package dense
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ func stable(t *testing.T, r *rand.Rand, n int) [][]float64 {
 			h[i] = append(h[i], r.NormFloat64())
 		}
 	}
-	s, err := Factor(h)
+	s, err := NewSchur(h)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func TestNoResidual(t *testing.T) {
 		for i := range c {
 			c[i] = r.NormFloat64()
 		}
-		s, err := Factor(h)
+		s, err := NewSchur(h)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,7 +54,7 @@ func TestNoResidual(t *testing.T) {
 }
 
 func TestJordanBlock(t *testing.T) {
-	got, err := Solve([][]float64{{1, 1}, {0, 1}}, [][]float64{{0, 0}, {0, 4}})
+	got, err := Lyapunov([][]float64{{1, 1}, {0, 1}}, [][]float64{{0, 0}, {0, 4}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestJordanBlock(t *testing.T) {
 }
 
 func TestUnstableIsRefused(t *testing.T) {
-	if _, err := Solve([][]float64{{0, 1}, {-1, 0}}, [][]float64{{1, 0}, {0, 1}}); !errors.Is(err, ErrUnstable) {
+	if _, err := Lyapunov([][]float64{{0, 1}, {-1, 0}}, [][]float64{{1, 0}, {0, 1}}); !errors.Is(err, ErrUnstable) {
 		t.Fatalf("got %v", err)
 	}
 }

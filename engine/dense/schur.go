@@ -1,14 +1,10 @@
-// Package lyapunov solves the Lyapunov equation HΣ + ΣHᵀ = C and its analogue for third cumulants.
-// H need be neither symmetric nor diagonalisable.
-package lyapunov
+package dense
 
 import (
 	"errors"
 	"math"
 	"math/cmplx"
 	"slices"
-
-	"monro/engine/dense"
 
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
@@ -18,15 +14,16 @@ import (
 var ErrUnstable = errors.New("the matrix has an eigenvalue whose real part is not positive")
 
 // Schur is the complex Schur form H = U T Uᴴ, with U unitary and T upper triangular, both stored by rows.
+// H need be neither symmetric nor diagonalisable. Its last bits depend on the platform.
 type Schur struct {
 	n    int
 	u, t []complex128
 }
 
-// Factor computes the Schur form of a square matrix.
-func Factor(h [][]float64) (*Schur, error) {
+// NewSchur computes the Schur form of a square matrix.
+func NewSchur(h [][]float64) (*Schur, error) {
 	n, t := len(h), slices.Concat(h...)
-	if !dense.AllFinite(t) {
+	if !AllFinite(t) {
 		return nil, errors.New("the matrix is not finite")
 	}
 	var impl gonum.Implementation
@@ -87,9 +84,9 @@ func (s *Schur) Margin() float64 {
 	return least
 }
 
-// Solve returns the Σ with HΣ + ΣHᵀ = C, for a symmetric C and an H whose eigenvalues have positive real parts.
-func Solve(h, c [][]float64) ([][]float64, error) {
-	s, err := Factor(h)
+// Lyapunov returns the Σ with HΣ + ΣHᵀ = C, for a symmetric C and an H whose eigenvalues have positive real parts.
+func Lyapunov(h, c [][]float64) ([][]float64, error) {
+	s, err := NewSchur(h)
 	if err != nil {
 		return nil, err
 	}

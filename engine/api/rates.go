@@ -1,0 +1,120 @@
+package api
+
+// Falling describes the steps, and the manifolds that the fast states follow.
+// Throughout this file, k̄ is k + Falling.Offset.
+type Falling struct {
+	Offset    float64         `json:"offset"`
+	K         []float64       `json:"k"`
+	Scales    []*TimeScale    `json:"scales"`
+	Manifolds []ManifoldCurve `json:"manifolds"`
+}
+
+// TimeScale is a step size that behaves as Constant · (k + Offset)^−Exponent.
+type TimeScale struct {
+	Name     string    `json:"name"`
+	Exponent float64   `json:"exponent"`
+	Constant float64   `json:"constant"`
+	Offset   float64   `json:"offset"`
+	Exact    bool      `json:"exact"` // the formula holds at every k, not only as k grows
+	States   []string  `json:"states"`
+	Values   []float64 `json:"values"` // at Falling.K
+}
+
+// ManifoldCurve is x = λ(y) for the first coordinates of two states, with other slow coordinates at the root.
+type ManifoldCurve struct {
+	Fast string     `json:"fast"`
+	Slow string     `json:"slow"`
+	Y    []float64  `json:"y"`
+	X    []float64  `json:"x"`
+	Root [2]float64 `json:"root"`
+}
+
+// Kind says how much an exponent promises.
+type Kind string
+
+// A Sharp exponent is the true one. The true one is at least a Bound.
+const (
+	Sharp Kind = "sharp"
+	Bound Kind = "bound"
+)
+
+// Cause is a source of error.
+type Cause string
+
+// A term is due to Bias, Noise or the Start. A regime may also be Critical, where bias and noise tie,
+// or Vanishing, where the error falls faster than any power.
+const (
+	Bias      Cause = "bias"
+	Noise     Cause = "noise"
+	Start     Cause = "start"
+	Critical  Cause = "critical"
+	Vanishing Cause = "vanishing"
+)
+
+// Rate says that the mean square distance of a state to its limit falls as k^−Exponent. Unknown numbers are NaN.
+type Rate struct {
+	Exponent float64 `json:"exponent"`
+	Kind     Kind    `json:"kind"`
+	Regime   Cause   `json:"regime"`
+	Detail   string  `json:"detail"`
+	Grade    Grade   `json:"grade"`
+	Rho      float64 `json:"rho"` // the remainder has order 1 + Rho; +Inf if there is none
+	// Covariance is the limit of k̄^e Cov(state), where e is the exponent of the Noise term.
+	Covariance    [][]float64 `json:"covariance,omitempty"`
+	Terms         []Term      `json:"terms"` // the largest first
+	Mean          *Decay      `json:"mean,omitempty"`
+	RemainderMean *Decay      `json:"remainderMean,omitempty"`
+	Crossover     float64     `json:"crossover"` // the k at which bias and noise are equal
+	Margin        float64     `json:"margin"`    // the exponent of the bias less that of the noise
+	// HoldsFrom is about the k before which the start outweighs the terms, or they have not yet built up.
+	HoldsFrom   float64     `json:"holdsFrom"`
+	Observables []string    `json:"observables"`
+	Asymptote   Asymptote   `json:"asymptote"`
+	NormalForm  *NormalForm `json:"normalForm,omitempty"`
+	Tracker     *Tracker    `json:"tracker,omitempty"`
+	// Tracking is the rate of the distance to the fast manifold, where the state's own noise is known to set it.
+	Tracking *Rate `json:"tracking,omitempty"`
+}
+
+// Term is Constant · k̄^−Exponent · (log k̄)^Logs, a part of a mean square error.
+type Term struct {
+	Source   Cause   `json:"source"`
+	Exponent float64 `json:"exponent"`
+	Constant float64 `json:"constant"`
+	Logs     int     `json:"logs"`
+}
+
+// Decay is Vector · k̄^−Exponent.
+type Decay struct {
+	Exponent float64   `json:"exponent"`
+	Vector   []float64 `json:"vector"`
+}
+
+// Asymptote holds the values of the terms at Falling.K. They are NaN before Rate.HoldsFrom.
+type Asymptote struct {
+	Total []float64 `json:"total,omitempty"`
+	Bias  []float64 `json:"bias,omitempty"`
+	Noise []float64 `json:"noise,omitempty"`
+}
+
+// NormalForm is the recursion in the coordinates X = x − λ(y) and Y = y − y*: the drift of X is −AX,
+// and that of Y is −BY + HX + R(X).
+type NormalForm struct {
+	Fast          []string    `json:"fast"`
+	Slow          []string    `json:"slow"`
+	A             [][]float64 `json:"A"`
+	B             [][]float64 `json:"B"`
+	H             [][]float64 `json:"H"`
+	ManifoldSlope [][]float64 `json:"manifoldSlope"`
+	EvenRho       float64     `json:"evenRho"`
+	OddRho        float64     `json:"oddRho"`
+}
+
+// Tracker is a state that estimates the remainder so that another can subtract it.
+type Tracker struct {
+	State     string     `json:"state"`
+	Exponent  float64    `json:"exponent"`
+	Window    [2]float64 `json:"window"`
+	Untracked float64    `json:"untracked"` // the exponent that the slow state would have without it
+	HarmUntil float64    `json:"harmUntil"` // about the last k at which it makes the error larger
+}
