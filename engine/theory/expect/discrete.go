@@ -123,7 +123,9 @@ func (q *Quadrature) chances(v *variable) []float64 {
 	case model.Rademacher:
 		v.buffer[0], v.buffer[1] = 0.5, 0.5
 	case model.Bernoulli:
-		arg = min(max(arg, 0), 1)
+		if !q.Signed {
+			arg = min(max(arg, 0), 1)
+		}
 		v.buffer[0], v.buffer[1] = 1-arg, arg
 	case model.Categorical:
 		if !(arg >= 1 && arg <= float64(len(v.Table))) {

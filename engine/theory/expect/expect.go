@@ -27,6 +27,7 @@ type Quadrature struct {
 	Controlled bool  // whether one of the chains is controlled
 	Paired     bool  // whether any node gives the next state of the joint chain; those of parts[0] then do
 	Native     bool  // use package math, which is quicker, but whose last bits depend on the platform; set above order 1
+	Signed     bool  // take probabilities outside [0, 1] as signed weights, but for the moves of a controlled chain
 	Work       int   // the operations done so far
 
 	m        *model.Model

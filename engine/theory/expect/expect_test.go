@@ -131,3 +131,14 @@ func TestSymbolicMean(t *testing.T) {
 		}
 	}
 }
+
+func TestSignedProbabilities(t *testing.T) {
+	q, err := prepare(t, "noise b ~ bernoulli(x) | noise i ~ categorical([x, 1 - x])", "b + 10 * i", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	q.Signed = true
+	if mean, _, err := q.Mean([]float64{1.25}); err != nil || mean[0] != 1.25+10*(1.25-2*0.25) {
+		t.Errorf("got %v (%v)", mean, err)
+	}
+}

@@ -118,8 +118,8 @@ func (q *Quadrature) Screen(at []float64) error {
 }
 
 func (q *Quadrature) divergence() error {
-	return theory.Undecided(api.FiniteMoments, "the quadrature over %s does not converge: the noise may have no finite %s",
-		names(q.m, q.draws), [...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order])
+	return theory.Undecided(api.FiniteMoments, "the %s over %s could not be computed",
+		[...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order], names(q.m, q.draws))
 }
 
 // moments sums the highest power of each value over all states of the chains, and also its absolute value.
