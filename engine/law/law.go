@@ -1,0 +1,160 @@
+// Package law holds what is known of each law that a model can draw from: its moments and, for a continuous one, its
+// support, density and characteristic function (this file), and Gauss rules (gauss.go).
+//
+// Laws are in the standard forms of model.Law. Results have the same bits on every platform, unless a comment says not.
+package law
+
+import (
+	"math"
+
+	"monro/engine/expr"
+	"monro/engine/model"
+)
+
+// Law is a continuous law, a fair sign, or a Bernoulli law with a constant probability.
+type Law struct {
+	Kind model.Law
+	Arg  float64 // Student's degrees of freedom, or Bernoulli's probability
+	peak float64 // the largest density
+}
+
+// New returns a law. Only Student's and Bernoulli's read arg.
+func New(kind model.Law, arg float64) Law {
+	l := Law{Kind: kind, Arg: arg, peak: 1}
+	switch kind {
+	case model.Normal:
+		l.peak = 1 / (math.Sqrt2 * math.SqrtPi)
+	case model.Laplace:
+		l.peak = 0.5
+	case model.Student:
+		l.peak = gammaRatio(arg/2) / math.Sqrt(arg*math.Pi)
+	}
+	return l
+}
+
+// Of is the law of a draw whose argument is constant.
+func Of(d model.Draw) Law { return New(d.Law, d.Arg.Value()) }
+
+// gammaRatio is Γ(x + ½)/Γ(x), by the recurrence up to 200 and Stirling's series there.
+func gammaRatio(x float64) float64 {
+	factor := 1.0
+	for ; x > 0 && x < 200; x++ {
+		factor *= x / (x + 0.5)
+	}
+	return factor * math.Sqrt(x) * exp((-1./8+(1./192-1./640/(x*x))/(x*x))/x)
+}
+
+func exp(x float64) float64   { return expr.Quick(expr.Exp, x, 0) }
+func log1p(x float64) float64 { return expr.Quick(expr.Log1p, x, 0) }
+
+// Mean is the mean, or the centre of symmetry of a Student law that has none.
+func (l Law) Mean() float64 {
+	switch l.Kind {
+	case model.Uniform:
+		return 0.5
+	case model.Bernoulli:
+		return l.Arg
+	}
+	return 0
+}
+
+// CentralMoment is E(X − EX)ⁿ, and +Inf if E|X|ⁿ is infinite.
+func (l Law) CentralMoment(n int) float64 {
+	switch {
+	case l.Kind == model.Bernoulli:
+		above, below := l.Arg, 1-l.Arg
+		for range n {
+			above, below = float64(above*(1-l.Arg)), float64(-below*l.Arg)
+		}
+		return above + below
+	case l.Kind == model.Student && float64(n) >= l.Arg:
+		return math.Inf(1)
+	case n%2 == 1:
+		return 0
+	}
+	moment := 1.0
+	for odd := 1.0; odd < float64(n); odd += 2 {
+		switch l.Kind {
+		case model.Normal:
+			moment *= odd
+		case model.Uniform:
+			moment *= odd / (4 * (odd + 2))
+		case model.Laplace:
+			moment *= odd * (odd + 1)
+		case model.Student:
+			moment *= odd * l.Arg / (l.Arg - odd - 1)
+		}
+	}
+	return moment
+}
+
+// NormalAbsoluteMoment is E|N|^p for a standard normal N and p > −1. Its last bits depend on the platform.
+func NormalAbsoluteMoment(p float64) float64 {
+	return math.Pow(2, p/2) * math.Gamma((p+1)/2) / math.SqrtPi
+}
+
+// Breaks returns the ends of a continuous law's support and, between them, the points where its density is not smooth.
+func (l Law) Breaks() []float64 {
+	switch l.Kind {
+	case model.Uniform:
+		return []float64{0, 1}
+	case model.Laplace:
+		return []float64{math.Inf(-1), 0, math.Inf(1)}
+	}
+	return []float64{math.Inf(-1), math.Inf(1)}
+}
+
+// Density is that of a continuous law, at a point of its support.
+func (l Law) Density(x float64) float64 { return l.peak * exp(l.LogShape(x, 0)) }
+
+// Peak is the largest density.
+func (l Law) Peak() float64 { return l.peak }
+
+// LogShape bounds the logarithm of |density|/Peak over the complex points whose real part is at least |x| in size and
+// whose imaginary part is at most y, for the density's analytic continuation from between two Breaks. For y = 0 it is
+// the value at x.
+func (l Law) LogShape(x, y float64) float64 {
+	square := float64(x*x) - float64(y*y)
+	switch l.Kind {
+	case model.Normal:
+		return -square / 2
+	case model.Laplace:
+		return -math.Abs(x)
+	case model.Student:
+		// |ν + z²| is at least its real part, and at least the product of the least distances to ±i√ν.
+		if below := max(0, math.Sqrt(l.Arg)-y); y > 0 {
+			square = max(square, float64(math.Sqrt(float64(x*x)+float64(below*below))*math.Sqrt(float64(x*x)+l.Arg))-l.Arg)
+		}
+		return float64(-(l.Arg + 1) / 2 * log1p(max(-1, square/l.Arg)))
+	}
+	return 0
+}
+
+// Tail is P(X > x) for a normal, uniform or Laplace law. Its last bits depend on the platform.
+func (l Law) Tail(x float64) float64 {
+	switch {
+	case l.Kind == model.Normal:
+		return math.Erfc(x/math.Sqrt2) / 2
+	case l.Kind == model.Uniform:
+		return min(max(1-x, 0), 1)
+	case x < 0:
+		return 1 - l.Density(x)
+	}
+	return l.Density(x)
+}
+
+// CharacteristicLessOne is E exp(it(X − EX)) − 1 for a normal, uniform or Laplace law, with a small relative error.
+// Its last bits depend on the platform.
+func (l Law) CharacteristicLessOne(t float64) float64 {
+	switch l.Kind {
+	case model.Normal:
+		return math.Expm1(-t * t / 2)
+	case model.Laplace:
+		return -t * t / (1 + t*t)
+	}
+	square := t * t / 4
+	if square > 0.04 {
+		return math.Sin(t/2)/(t/2) - 1
+	}
+	return -square / 6 * (1 - square/20*(1-square/42*(1-square/72*(1-square/110))))
+}

@@ -1,0 +1,66 @@
+package law
+
+import (
+	"math"
+	"math/cmplx"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"monro/engine/model"
+)
+
+func near(t *testing.T, name string, got, want, relative float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= relative*math.Abs(want)) {
+		t.Errorf("%s: got %v, want %v", name, got, want)
+	}
+}
+
+func moment(rule []Atom, n float64) (sum float64) {
+	for _, a := range rule {
+		sum += a.Weight * math.Pow(a.Value, n)
+	}
+	return sum
+}
+
+func TestGaussRulesAreExact(t *testing.T) {
+	for n := 1; n <= 64; n++ {
+		near(t, "mass", moment(Legendre(n), 0), 1, 2e-15)
+		near(t, "Legendre", moment(Legendre(n), float64(2*n-2)), 1/float64(2*n-1), 2e-15*float64(n)) // the power magnifies the rounding of a node
+	}
+	near(t, "Hermite", moment(Hermite(6), 10), New(model.Normal, 0).CentralMoment(10), 1e-13)
+}
+
+func TestDensitiesAndTails(t *testing.T) {
+	for _, x := range []float64{-7, -0.3, 0, 2} {
+		near(t, "normal", New(model.Normal, 0).Density(x), distuv.UnitNormal.Prob(x), 1e-14)
+		near(t, "normal tail", New(model.Normal, 0).Tail(x), distuv.UnitNormal.CDF(-x), 1e-14)
+		near(t, "Laplace tail", New(model.Laplace, 0).Tail(x), distuv.Laplace{Scale: 1}.CDF(-x), 1e-14)
+		for _, dof := range []float64{0.5, 1, 3, 41.5} {
+			near(t, "Student", New(model.Student, dof).Density(x), distuv.StudentsT{Sigma: 1, Nu: dof}.Prob(x), 1e-13)
+		}
+	}
+}
+
+func TestLogShapeBoundsStudentsDensity(t *testing.T) {
+	for _, z := range []complex128{0.1i, 1.5i, 0.2 + 1.7i, 3 + 5i, 40 + 2i} {
+		if got, want := New(model.Student, 3).LogShape(real(z), imag(z)), -2*math.Log(cmplx.Abs(1+z*z/3)); !(got >= want-1e-14) {
+			t.Errorf("at %v: %v is below %v", z, got, want)
+		}
+	}
+}
+
+func TestMomentsAndCharacteristicFunctions(t *testing.T) {
+	near(t, "Bernoulli", New(model.Bernoulli, 0.25).CentralMoment(3), 0.25*0.75*0.5, 1e-15)
+	near(t, "Student", New(model.Student, 5).CentralMoment(4), 25, 1e-15)
+	near(t, "E|N|", NormalAbsoluteMoment(1), math.Sqrt(2/math.Pi), 1e-15)
+	if m := New(model.Student, 3).CentralMoment(3); !math.IsInf(m, 1) {
+		t.Errorf("a third moment of %v", m)
+	}
+	for _, kind := range []model.Law{model.Normal, model.Uniform, model.Laplace} {
+		l, s := New(kind, 0), 1e-3
+		near(t, "φ − 1", l.CharacteristicLessOne(s), -l.CentralMoment(2)*s*s/2+l.CentralMoment(4)*s*s*s*s/24, 2e-12)
+	}
+	near(t, "uniform φ", New(model.Uniform, 0).CharacteristicLessOne(math.Pi), 2/math.Pi-1, 1e-15)
+}
