@@ -9,6 +9,7 @@ import (
 
 	"github.com/hack-pad/safejs"
 
+	"monro/engine/api"
 	"monro/engine/kernel/simd"
 	"monro/engine/study"
 )
@@ -50,7 +51,7 @@ func call(server *study.Server, args []safejs.Value) (outcome map[string]any) {
 	}
 	reply, err := server.Call(must(args[0].String()), []byte(must(args[1].String())), blobs)
 	if err != nil {
-		return map[string]any{"problem": string(study.Encode(study.Explain(err)))}
+		return map[string]any{"problem": string(api.Encode(study.Explain(err)))}
 	}
 	return map[string]any{"json": string(reply.JSON), "blob": safejs.Unsafe(bytesToJS(reply.Blob))}
 }

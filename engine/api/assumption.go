@@ -42,12 +42,12 @@ type Assumption struct { //nolint:errname // One that holds is no error.
 	Role Role         `json:"role"`
 	Name string       `json:"name"`
 	// Scope names the one optional result that rests on it. If it is empty, the whole prediction does.
-	Scope  string             `json:"scope,omitempty"`
-	Status Status             `json:"status"`
-	Detail string             `json:"detail"`
-	Cure   string             `json:"cure,omitempty"`   // what to change, where it does not hold and there is a way
-	State  string             `json:"state,omitempty"`  // the state that it is about, if only one
-	Values map[string]float64 `json:"values,omitempty"` // the numbers in Detail, by their symbols
+	Scope  string           `json:"scope,omitempty"`
+	Status Status           `json:"status"`
+	Detail string           `json:"detail"`
+	Cure   string           `json:"cure,omitempty"`   // what to change, where it does not hold and there is a way
+	State  string           `json:"state,omitempty"`  // the state that it is about, if only one
+	Values map[string]Maybe `json:"values,omitempty"` // the numbers in Detail, by their symbols
 }
 
 // Error is the detail.

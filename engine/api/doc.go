@@ -1,4 +1,8 @@
 // Package api holds the requests and results of Monro's verbs, and the identifiers of assumptions.
-// They are plain data: the command line prints them, the bridge encodes them as JSON, and the site's types follow them.
-// A number that is not known is NaN, which JSON shows as null.
+// They are plain data: the command line prints them, and the bridge encodes them as JSON.
+//
+// Each file but encode.go has a twin in site/lib/results, which `go generate ./engine/api` writes.
+// A number that may be unknown has the type [Maybe].
 package api
+
+//go:generate go run ./typescript . ../../site/lib/results

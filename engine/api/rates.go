@@ -25,7 +25,7 @@ type ManifoldCurve struct {
 	Fast string     `json:"fast"`
 	Slow string     `json:"slow"`
 	Y    []float64  `json:"y"`
-	X    []float64  `json:"x"`
+	X    []Maybe    `json:"x"`
 	Root [2]float64 `json:"root"`
 }
 
@@ -53,21 +53,21 @@ const (
 
 // Rate says that the mean square distance of a state to its limit falls as k^−Exponent. Unknown numbers are NaN.
 type Rate struct {
-	Exponent float64 `json:"exponent"`
-	Kind     Kind    `json:"kind"`
-	Regime   Cause   `json:"regime"`
-	Detail   string  `json:"detail"`
-	Grade    Grade   `json:"grade"`
-	Rho      float64 `json:"rho"` // the remainder has order 1 + Rho; +Inf if there is none
+	Exponent Maybe  `json:"exponent"`
+	Kind     Kind   `json:"kind"`
+	Regime   Cause  `json:"regime"`
+	Detail   string `json:"detail"`
+	Grade    Grade  `json:"grade"`
+	Rho      Maybe  `json:"rho"` // the remainder has order 1 + Rho; +Inf if there is none
 	// Covariance is the limit of k̄^e Cov(state), where e is the exponent of the Noise term.
 	Covariance    [][]float64 `json:"covariance,omitempty"`
 	Terms         []Term      `json:"terms"` // the largest first
 	Mean          *Decay      `json:"mean,omitempty"`
 	RemainderMean *Decay      `json:"remainderMean,omitempty"`
-	Crossover     float64     `json:"crossover"` // the k at which bias and noise are equal
-	Margin        float64     `json:"margin"`    // the exponent of the bias less that of the noise
+	Crossover     Maybe       `json:"crossover"` // the k at which bias and noise are equal
+	Margin        Maybe       `json:"margin"`    // the exponent of the bias less that of the noise
 	// HoldsFrom is about the k before which the start outweighs the terms, or they have not yet built up.
-	HoldsFrom   float64     `json:"holdsFrom"`
+	HoldsFrom   Maybe       `json:"holdsFrom"`
 	Observables []string    `json:"observables"`
 	Asymptote   Asymptote   `json:"asymptote"`
 	NormalForm  *NormalForm `json:"normalForm,omitempty"`
@@ -78,9 +78,9 @@ type Rate struct {
 
 // Term is Constant · k̄^−Exponent · (log k̄)^Logs, a part of a mean square error.
 type Term struct {
-	Source   Cause   `json:"source"`
+	Source   Cause   `json:"source" ts:"'bias' | 'noise' | 'start'"`
 	Exponent float64 `json:"exponent"`
-	Constant float64 `json:"constant"`
+	Constant Maybe   `json:"constant"` // unknown if only the order is known
 	Logs     int     `json:"logs"`
 }
 
@@ -92,9 +92,9 @@ type Decay struct {
 
 // Asymptote holds the values of the terms at Falling.K. They are NaN before Rate.HoldsFrom.
 type Asymptote struct {
-	Total []float64 `json:"total,omitempty"`
-	Bias  []float64 `json:"bias,omitempty"`
-	Noise []float64 `json:"noise,omitempty"`
+	Total []Maybe `json:"total,omitempty"`
+	Bias  []Maybe `json:"bias,omitempty"`
+	Noise []Maybe `json:"noise,omitempty"`
 }
 
 // NormalForm is the recursion in the coordinates X = x − λ(y) and Y = y − y*: the drift of X is −AX,
@@ -106,8 +106,8 @@ type NormalForm struct {
 	B             [][]float64 `json:"B"`
 	H             [][]float64 `json:"H"`
 	ManifoldSlope [][]float64 `json:"manifoldSlope"`
-	EvenRho       float64     `json:"evenRho"`
-	OddRho        float64     `json:"oddRho"`
+	EvenRho       Maybe       `json:"evenRho"`
+	OddRho        Maybe       `json:"oddRho"`
 }
 
 // Tracker is a state that estimates the remainder so that another can subtract it.
@@ -116,5 +116,5 @@ type Tracker struct {
 	Exponent  float64    `json:"exponent"`
 	Window    [2]float64 `json:"window"`
 	Untracked float64    `json:"untracked"` // the exponent that the slow state would have without it
-	HarmUntil float64    `json:"harmUntil"` // about the last k at which it makes the error larger
+	HarmUntil Maybe      `json:"harmUntil"` // about the last k at which it makes the error larger
 }

@@ -1,15 +1,13 @@
 package model
 
-import "strings"
+import (
+	"strings"
+
+	"monro/engine/api"
+)
 
 // Entry is one word of the language, as the editor's help and docs/language.md show it.
-type Entry struct {
-	Name  string `json:"name"`
-	Kind  string `json:"kind"` // statement, keyword, law, function or constant
-	Group string `json:"group"`
-	Usage string `json:"usage"`
-	Help  string `json:"help"`
-}
+type Entry = api.ReferenceEntry
 
 var statementHelp = [][2]string{
 	{`title "Four-state noise"`, "The model's name."},
@@ -38,10 +36,10 @@ var keywordHelp = [][3]string{
 func Reference() []Entry {
 	var entries []Entry
 	for _, s := range statementHelp {
-		entries = append(entries, Entry{strings.Fields(s[0])[0], "statement", "Statements", s[0], s[1]})
+		entries = append(entries, Entry{Name: strings.Fields(s[0])[0], Kind: "statement", Group: "Statements", Usage: s[0], Help: s[1]})
 	}
 	for _, k := range keywordHelp {
-		entries = append(entries, Entry{k[0], "keyword", "Keywords", k[1], k[2]})
+		entries = append(entries, Entry{Name: k[0], Kind: "keyword", Group: "Keywords", Usage: k[1], Help: k[2]})
 	}
 	for _, b := range allBuiltins() {
 		entries = append(entries, b.Entry)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"monro/engine/api"
+
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -17,28 +19,16 @@ type Curve struct {
 	GroupSizes []float64
 }
 
-// Slope is a least-squares line through log |mean| against log(k + offset), with a 95% interval for its slope.
-// What could not be had is NaN.
-type Slope struct {
-	Value float64    `json:"value"`
-	Low   float64    `json:"low"`
-	High  float64    `json:"high"`
-	From  float64    `json:"from"` // the first k fitted
-	To    float64    `json:"to"`
-	Line  [2]float64 `json:"line"` // the line at From and To
-	Note  string     `json:"note,omitempty"`
-}
-
 // Fit fits the points with k from lo to hi.
 //
 // Points on a curve are correlated, so residuals say nothing of the slope's error. The slope is Σ wᵢ log mᵢ, and by the
 // delta method group g moves it by d_g = Σ wᵢ (m_gi/mᵢ − 1). The groups are independent, so its variance is
 // Σ n_g d_g² / (n(G − 1)), and the interval is Student's with G − 1 degrees of freedom.
-func (c Curve) Fit(lo, hi float64) Slope {
+func (c Curve) Fit(lo, hi float64) api.Slope {
 	first, _ := slices.BinarySearch(c.K, max(lo, math.Nextafter(-c.Offset, math.Inf(1))))
 	end, _ := slices.BinarySearch(c.K, math.Nextafter(hi, math.Inf(1)))
 	nan := math.NaN()
-	s := Slope{Value: nan, Low: nan, High: nan, From: lo, To: hi, Line: [2]float64{nan, nan}}
+	s := api.Slope{Value: nan, Low: nan, High: nan, From: lo, To: hi, Line: [2]float64{nan, nan}}
 	if s.Note = obstacle(c.Mean[first:max(first, end)]); s.Note != "" {
 		return s
 	}
@@ -128,17 +118,10 @@ var student975 = sync.OnceValue(func() (points [Groups]float64) {
 	return points
 })
 
-// LocalSlopes holds a slope and its interval for each point of a curve.
-type LocalSlopes struct {
-	Value []float64 `json:"value"`
-	Low   []float64 `json:"low"`
-	High  []float64 `json:"high"`
-}
-
 // Local fits the half decade about each point.
-func (c Curve) Local() LocalSlopes {
+func (c Curve) Local() api.LocalSlopes {
 	const quarterDecade = 1.8 // just over 10^¼, so that rounded checkpoints stay inside
-	var local LocalSlopes
+	var local api.LocalSlopes
 	for _, k := range c.K {
 		s := c.Fit(math.Floor(k/quarterDecade), math.Ceil(k*quarterDecade))
 		local.Value, local.Low, local.High = append(local.Value, s.Value), append(local.Low, s.Low), append(local.High, s.High)

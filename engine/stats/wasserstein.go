@@ -3,20 +3,14 @@ package stats
 import (
 	"math"
 
+	"monro/engine/api"
+
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // floorConstant is √(2/π) ∫ √(Φ(1 − Φ)): n perfect samples of N(0, 1) lie this far from it in W1, times 1/√n
 // (del Barrio, Giné and Matrán, "Central limit theorems for the Wasserstein distance", 1999).
 const floorConstant = 1.28838
-
-// Distance is the W1 distance from a sample to a Gaussian.
-type Distance struct {
-	Value float64 `json:"value"`
-	Low   float64 `json:"low"` // a 95% interval for the distance from the sample's own law
-	High  float64 `json:"high"`
-	Floor float64 `json:"floor"` // what perfect samples of the Gaussian would give on average
-}
 
 // SamplesFor is how many samples bring the floor down to the given distance.
 func SamplesFor(floor, sigma float64) float64 {
@@ -29,7 +23,7 @@ func SamplesFor(floor, sigma float64) float64 {
 //
 // The estimate is biased upwards, by at most E|Fₙ − F| where |Fₙ − Φ_σ| is too small to be sure of its sign. Its
 // standard error is that of the mean of g(Y), where g' = sign(Φ_σ − Fₙ).
-func GaussianW1(sorted []float64, sigma float64) Distance {
+func GaussianW1(sorted []float64, sigma float64) api.SampledW1 {
 	n := float64(len(sorted))
 	left := normalAt(sorted[0] / sigma)
 	area := left.integral
@@ -58,7 +52,10 @@ func GaussianW1(sorted []float64, sigma float64) Distance {
 	}
 	area += normalAt(-left.x).integral
 	margin := 1.96 * math.Sqrt(spread/(n*(n-1)))
-	return Distance{sigma * area, sigma * max(area-bias-margin, 0), sigma * (area + margin), sigma * floorConstant / math.Sqrt(n)}
+	return api.SampledW1{
+		Value: sigma * area, Low: sigma * max(area-bias-margin, 0), High: sigma * (area + margin),
+		Floor: sigma * floorConstant / math.Sqrt(n),
+	}
 }
 
 // normalPoint holds Φ at x, and its integral from −∞ to x.

@@ -10,22 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/model"
 )
 
-// AxisRequest names a parameter to sweep. Its values are a list, or text: "a,b,c", "lo:hi:n" or "lo:hi:n:log".
-type AxisRequest struct {
-	Name   string          `json:"name"`
-	Values json.RawMessage `json:"values"`
-}
-
-// Axis is a swept parameter.
-type Axis struct {
-	Name   string    `json:"name"`
-	Values []float64 `json:"values"`
-}
-
-func (a AxisRequest) values() ([]float64, error) {
+func axisValues(a api.Axis) ([]float64, error) {
 	var text string
 	if json.Unmarshal(a.Values, &text) != nil {
 		var list []*float64
@@ -84,12 +73,12 @@ func spaced(lo, hi, n float64, log bool) ([]float64, error) {
 }
 
 // resolveAxes checks the axes of a sweep against a model's parameters.
-func resolveAxes(m *model.Model, requests []AxisRequest) ([]Axis, error) {
+func resolveAxes(m *model.Model, requests []api.Axis) ([]api.AxisValues, error) {
 	if len(requests) == 0 {
 		return nil, errors.New("over: want a parameter to sweep")
 	}
 	names := each(m.Params, func(p model.Param) string { return p.Name })
-	var axes []Axis
+	var axes []api.AxisValues
 	cells := 1.0
 	for _, a := range requests {
 		switch {
@@ -97,14 +86,14 @@ func resolveAxes(m *model.Model, requests []AxisRequest) ([]Axis, error) {
 			return nil, fmt.Errorf("over %s: the model has no parameters", a.Name)
 		case !slices.Contains(names, a.Name):
 			return nil, fmt.Errorf("over %s: no such parameter; the model has %s", a.Name, strings.Join(names, ", "))
-		case slices.ContainsFunc(axes, func(b Axis) bool { return b.Name == a.Name }):
+		case slices.ContainsFunc(axes, func(b api.AxisValues) bool { return b.Name == a.Name }):
 			return nil, fmt.Errorf("over %s: given twice", a.Name)
 		}
-		values, err := a.values()
+		values, err := axisValues(a)
 		if err != nil {
 			return nil, fmt.Errorf("over %s: %w", a.Name, err)
 		}
-		axes, cells = append(axes, Axis{a.Name, values}), cells*float64(len(values))
+		axes, cells = append(axes, api.AxisValues{Name: a.Name, Values: values}), cells*float64(len(values))
 	}
 	if cells > maxCells {
 		return nil, fmt.Errorf("over: %g cells are over the limit of %d for a sweep", cells, maxCells)
@@ -113,7 +102,7 @@ func resolveAxes(m *model.Model, requests []AxisRequest) ([]Axis, error) {
 }
 
 // grid numbers the cells of a sweep, last axis fastest.
-type grid []Axis
+type grid []api.AxisValues
 
 func (g grid) size() int {
 	size := 1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/markov"
 	"monro/engine/model"
 )
@@ -37,8 +38,8 @@ type Transition struct {
 const quickChain = 200
 
 // chainReports describes the model's chains, with detail for those of at most detailUpTo states.
-func chainReports(m *model.Model, detailUpTo int) Named[ChainReport] {
-	var reports Named[ChainReport]
+func chainReports(m *model.Model, detailUpTo int) api.Named[ChainReport] {
+	var reports api.Named[ChainReport]
 	for _, chain := range m.Chains {
 		c := chain.Markov
 		if c == nil {
@@ -52,7 +53,7 @@ func chainReports(m *model.Model, detailUpTo int) Named[ChainReport] {
 		if c.Len() <= detailUpTo {
 			report.ChainDetail = &ChainDetail{Gap: c.Gap(), Mixing: c.Mixing(), Transitions: transitions(c)}
 		}
-		reports = append(reports, Entry[ChainReport]{chain.Name, report})
+		reports.Add(chain.Name, report)
 	}
 	return reports
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/reference"
 )
 
@@ -12,7 +13,7 @@ func TestExactLawOfEveryReferenceCase(t *testing.T) {
 	for _, c := range reference.SGDCases() {
 		for _, point := range c.Points {
 			for i, want := range point.Projections {
-				result := must(Theory(TheoryRequest{Source: Source{Text: c.Text(point.Alpha)}, Direction: c.Inputs.Directions[i], Brief: true}))
+				result := must(Theory(TheoryRequest{Source: api.Source{Text: c.Text(point.Alpha)}, Direction: c.Inputs.Directions[i], Brief: true}))
 				what, law := fmt.Sprint(c.Name, " at ", point.Alpha), result.Stationary.Result
 				if c.Inputs.W != 0 && len(c.Inputs.Q) > 1 {
 					if law != nil {
@@ -45,7 +46,7 @@ func lawOfPreset(t *testing.T, name string, paths, steps float64, set ...any) (f
 		},
 		func(observable string, want float64) {
 			t.Helper()
-			o := run.Observables.get(observable)
+			o := run.Observables.Get(observable)
 			agrees(t, name+": "+observable, last(o.Mean), last(o.Stderr), want)
 		}
 }
@@ -99,7 +100,7 @@ func TestTwoDimensionsPreset(t *testing.T) {
 	simulated("first", law.Moments[1])
 	for angle := 0.0; angle < math.Pi; angle += 0.2 {
 		direction := []float64{math.Cos(angle), math.Sin(angle)}
-		w1 := must(Theory(TheoryRequest{Source: Source{Text: presetText("two-dimensions")}, Direction: direction, Brief: true})).Stationary.W1
+		w1 := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("two-dimensions")}, Direction: direction, Brief: true})).Stationary.W1
 		if w1.Value > law.Worst.W1.Value*1.001 {
 			t.Errorf("W1 is %v along %v, more than the worst, %v", w1.Value, direction, law.Worst)
 		}
@@ -110,22 +111,22 @@ func TestTwoDimensionsPreset(t *testing.T) {
 func TestOneBlockPreset(t *testing.T) {
 	text := presetText("one-block") + "observe excess = (gaussian^2 / alpha - Sigma) / alpha\n"
 	coarse, fine := runOf(t, sampling(text, 131072, "alpha", 0.1), 20), runOf(t, sampling(text, 4096, "alpha", 0.002), 1000)
-	excess := coarse.Observables.get("excess")
-	agrees(t, "equation 31", last(excess.Mean), last(excess.Stderr), last(coarse.Observables.get("covariance").Mean))
+	excess := coarse.Observables.Get("excess")
+	agrees(t, "equation 31", last(excess.Mean), last(excess.Stderr), last(coarse.Observables.Get("covariance").Mean))
 	for _, name := range []string{"linearisation", "coboundary", "covariance"} {
-		if ratio := last(fine.Observables.get(name).Mean) / last(coarse.Observables.get(name).Mean); !(ratio > 0.7 && ratio < 1.4) {
+		if ratio := last(fine.Observables.Get(name).Mean) / last(coarse.Observables.Get(name).Mean); !(ratio > 0.7 && ratio < 1.4) {
 			t.Errorf("%s changes by a factor of %v when α falls by 50", name, ratio)
 		}
 	}
 	// The block forgets all but e⁻⁴ of its start, so the replacement error is near that between the stationary laws.
-	replacement := coarse.Observables.get("replacement")
+	replacement := coarse.Observables.Get("replacement")
 	law := must(Theory(TheoryRequest{Source: sampling(text, 1, "alpha", 0.1).Source, State: "martingale"})).Stationary
 	agrees(t, "equation 30", last(replacement.Mean), last(replacement.Stderr), law.Sine/math.Sqrt(0.1))
 }
 
 func TestCouplingPreset(t *testing.T) {
 	run := runOf(t, sampling(presetText("coupling"), 16384), 139)
-	cost, bound, apart := run.Observables.get("cost"), run.Observables.get("bound"), run.Observables.get("apart")
+	cost, bound, apart := run.Observables.Get("cost"), run.Observables.Get("bound"), run.Observables.Get("apart")
 	for i, k := range run.K {
 		if cost.Mean[i] > bound.Mean[i] {
 			t.Errorf("at k = %v the cost %v is over its bound %v", k, cost.Mean[i], bound.Mean[i])
@@ -152,7 +153,7 @@ func BenchmarkExactLaw(b *testing.B) {
 				text := fmt.Sprintln("step alpha =", alpha) + fmt.Sprintf(chain, stay) + drift.text
 				b.Run(fmt.Sprint(drift.name, "/stay=", stay, "/alpha=", alpha), func(b *testing.B) {
 					for b.Loop() {
-						w1 := must(Theory(TheoryRequest{Source: Source{Text: text}})).Stationary.W1
+						w1 := must(Theory(TheoryRequest{Source: api.Source{Text: text}})).Stationary.W1
 						b.ReportMetric(1e6*w1.Error/w1.Value, "ppm")
 					}
 				})
@@ -167,8 +168,8 @@ let n = 100
 chain z = [0.2 * onehot(i, n) + 0.5 * onehot(if(i == n, 1, i + 1), n) + 0.3 * onehot(if(i == 1, n, i - 1), n) for i in 1..n]
 state x = [0, 0]
 x += alpha * ([exp(sin(z^2)), z / n] - [1, 0.3; 0.3, 2] * x)`
-	s := must(Theory(TheoryRequest{Source: Source{Text: text}, Brief: true})).Stationary
+	s := must(Theory(TheoryRequest{Source: api.Source{Text: text}, Brief: true})).Stationary
 	if s.Result == nil || !(math.Abs(s.W1.Value/1e-5/s.W1Constant-1) < 1e-5) {
-		t.Errorf("got %s", Encode(s))
+		t.Errorf("got %s", api.Encode(s))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/kernel"
 	"monro/engine/wire"
@@ -12,13 +13,11 @@ import (
 
 // Plan is a sampled verb's request, checked and ready to be sent as JSON to wherever the work is done.
 type Plan struct {
-	Verb   string `json:"verb"`
-	Shares int    `json:"shares"` // more would leave some idle
-	Steps  int64  `json:"steps"`  // the first goal
+	api.Plan
 
-	Run   *RunRequest `json:"run,omitempty"`
-	Law   *lawPlan    `json:"law,omitempty"`
-	Sweep *sweepPlan  `json:"sweep,omitempty"`
+	Run   *api.RunRequest `json:"run,omitempty"`
+	Law   *lawPlan        `json:"law,omitempty"`
+	Sweep *sweepPlan      `json:"sweep,omitempty"`
 }
 
 // goal is where a job is heading.
@@ -32,37 +31,20 @@ type experiment interface {
 	start(host kernel.Host, share ensemble.Share) (task, error)
 	read(r *wire.Reader)
 	// result gives what has been gathered, which took the given time.
-	result(g goal, options Options, seconds float64) any
+	result(g goal, options api.ResultOptions, seconds float64) any
 }
 
 // task is one share of an experiment.
 type task interface {
-	advance(g goal, deadline time.Time) (Progress, error)
+	advance(g goal, deadline time.Time) (api.Progress, error)
 	// take writes what is new. Unless all is set, it may hold back what would be wasteful to send yet.
 	take(w *wire.Writer, all bool)
 	close()
 }
 
-// Progress says how far one share has come.
-type Progress struct {
-	Done     bool    `json:"done"`
-	Fraction float64 `json:"fraction"`
-	K        int64   `json:"k"` // the least goal that the share can still meet
-	// Streamed says that a run's batches take turns, so that every path reaches K only at the end of the work.
-	Streamed bool `json:"streamed,omitempty"`
-	// Emulated says why a GPU has stepped some paths in float64, if it has.
-	Emulated string `json:"emulated,omitempty"`
-}
-
-// Options say what a result should hold.
-type Options struct {
-	Detail bool      // what only figures need
-	Fit    []float64 // the window of k for slopes; the last decade if nil
-}
-
 // Job works on one share of a plan, gathers the partial results of all shares, or does both. It is for one goroutine.
 type Job struct {
-	source     Source
+	source     api.Source
 	experiment experiment
 	goal       goal
 
@@ -73,7 +55,7 @@ type Job struct {
 }
 
 // Source is the plan's model.
-func (p *Plan) Source() Source {
+func (p *Plan) Source() api.Source {
 	switch {
 	case p.Run != nil:
 		return p.Run.Source
@@ -82,7 +64,7 @@ func (p *Plan) Source() Source {
 	case p.Sweep != nil:
 		return p.Sweep.Source
 	default:
-		return Source{}
+		return api.Source{}
 	}
 }
 
@@ -92,7 +74,7 @@ func (p *Plan) Open() (*Job, error) {
 	var err error
 	switch {
 	case p.Run != nil:
-		j.experiment, err = p.Run.open()
+		j.experiment, err = openRun(*p.Run)
 	case p.Law != nil:
 		j.experiment, err = p.Law.open()
 	case p.Sweep != nil:
@@ -100,7 +82,7 @@ func (p *Plan) Open() (*Job, error) {
 	default:
 		err = errors.New("the plan is empty")
 	}
-	return j, j.source.locate(err)
+	return j, locate(j.source, err)
 }
 
 // Start takes on a share of the work. The job must then be closed.
@@ -130,12 +112,12 @@ func (j *Job) Aim(to, samples *float64) error {
 }
 
 // Advance works on the share for about the given time.
-func (j *Job) Advance(budget time.Duration) (Progress, error) {
+func (j *Job) Advance(budget time.Duration) (api.Progress, error) {
 	start := time.Now()
 	progress, err := j.task.advance(j.goal, start.Add(budget))
 	j.busy += time.Since(start)
 	progress.Emulated = j.emulated
-	return progress, j.source.locate(err)
+	return progress, locate(j.source, err)
 }
 
 // Take returns the partial result since the last Take. Set all when the share is done or has been stopped for good.
@@ -155,7 +137,7 @@ func (j *Job) Merge(partial []byte) error {
 }
 
 // Result is the *RunResult, *LawResult or *SweepResult of what has been merged.
-func (j *Job) Result(options Options) (any, error) {
+func (j *Job) Result(options api.ResultOptions) (any, error) {
 	if err := checkWindow(options.Fit); err != nil {
 		return nil, err
 	}

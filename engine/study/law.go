@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/expr"
 	"monro/engine/kernel"
@@ -32,7 +33,7 @@ type law struct {
 }
 
 func (p *lawPlan) open() (*law, error) {
-	m, err := p.parse()
+	m, err := parse(p.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +42,7 @@ func (p *lawPlan) open() (*law, error) {
 
 // compile prepares a copy of the model whose one observable is Y.
 func (p *lawPlan) compile(m *model.Model) (*law, error) {
-	paths, seed, err := p.resolve(m, maxLawPaths)
+	paths, seed, err := pathsAndSeed(p.Sampling, m, maxLawPaths)
 	if err != nil {
 		return nil, err
 	}
@@ -102,10 +103,10 @@ func (t *lawTask) Visit(v ensemble.View) {
 	}
 }
 
-func (t *lawTask) advance(_ goal, deadline time.Time) (Progress, error) {
+func (t *lawTask) advance(_ goal, deadline time.Time) (api.Progress, error) {
 	last := t.law.lastStep()
 	done, err := t.walker.Advance(last, deadline)
-	return Progress{Done: done, Fraction: t.walker.Fraction(last), K: last}, err
+	return api.Progress{Done: done, Fraction: t.walker.Fraction(last), K: last}, err
 }
 
 func (t *lawTask) take(w *wire.Writer, _ bool) {

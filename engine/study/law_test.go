@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/reference"
 )
 
-func lawOf(t *testing.T, r LawRequest) *LawResult {
-	return resultOf[LawResult](newCrew(t, r, 1).finish())
+func lawOf(t *testing.T, r api.LawRequest) *api.LawResult {
+	return resultOf[api.LawResult](newCrew(t, r, 1).finish())
 }
 
 func TestSampledLawsMatchTheReference(t *testing.T) {
@@ -20,7 +21,7 @@ func TestSampledLawsMatchTheReference(t *testing.T) {
 			continue
 		}
 		for i, direction := range c.Inputs.Directions {
-			r, want := lawOf(t, LawRequest{Sampling: sampling(c.Text(point.Alpha), 1e5), Direction: direction}), point.Projections[i].Values
+			r, want := lawOf(t, api.LawRequest{Sampling: sampling(c.Text(point.Alpha), 1e5), Direction: direction}), point.Projections[i].Values
 			for n, moment := range []float64{want.EY, want.EY2, want.EY3, want.EY4} {
 				agrees(t, fmt.Sprint(c.Name, ", moment ", n+1), r.Moments[n], r.MomentErrors[n], moment)
 			}
@@ -33,9 +34,9 @@ func TestSampledLawsMatchTheReference(t *testing.T) {
 }
 
 func TestALawIsTheSameInAnyShares(t *testing.T) {
-	request := LawRequest{Sampling: sampling("step a = 0.1\nnoise e[2] ~ normal(0, 1)\nstate x = [9, 9]\nx += a * (e + 3 - x)", 9001)}
+	request := api.LawRequest{Sampling: sampling("step a = 0.1\nnoise e[2] ~ normal(0, 1)\nstate x = [9, 9]\nx += a * (e + 3 - x)", 9001)}
 	r := lawOf(t, request)
-	sameJSON(t, "in 5 shares", resultOf[LawResult](newCrew(t, request, 5).finish()), r)
+	sameJSON(t, "in 5 shares", resultOf[api.LawResult](newCrew(t, request, 5).finish()), r)
 	if r.Samples != 9001 || len(r.Cloud) != cloudPaths || r.Partial {
 		t.Errorf("got %d samples and %d in the cloud", r.Samples, len(r.Cloud))
 	}
@@ -47,7 +48,7 @@ func TestALawIsTheSameInAnyShares(t *testing.T) {
 }
 
 func TestTheFloorHidesASmallDistance(t *testing.T) {
-	r := lawOf(t, LawRequest{Sampling: sampling(presetText("four-state"), 1000, "alpha", 1e-3)})
+	r := lawOf(t, api.LawRequest{Sampling: sampling(presetText("four-state"), 1000, "alpha", 1e-3)})
 	if w := r.W1; w.Resolved || w.Low != 0 || w.SamplesNeeded != 4e5 || math.Abs(w.Floor-0.04555) > 1e-5 || !strings.Contains(r.Notes[0], "floor") {
 		t.Errorf("got %+v, %q", w, r.Notes)
 	}
@@ -55,9 +56,9 @@ func TestTheFloorHidesASmallDistance(t *testing.T) {
 
 // At k = 0 every sample is the start, so the distance is E|y − σZ|.
 func TestTheLawAtAStep(t *testing.T) {
-	r := lawOf(t, LawRequest{Sampling: sampling(presetText("four-state"), 100), At: new(0.0)})
+	r := lawOf(t, api.LawRequest{Sampling: sampling(presetText("four-state"), 100), At: new(0.0)})
 	agrees(t, "the distance at the start", r.W1.Value, 1e-13, math.Sqrt(1.25*2/math.Pi))
-	r = lawOf(t, LawRequest{Sampling: sampling(noisy, 1e4), At: new(5.0)})
+	r = lawOf(t, api.LawRequest{Sampling: sampling(noisy, 1e4), At: new(5.0)})
 	agrees(t, "the mean at k = 5", r.Moments[0], r.MomentErrors[0], math.Pow(0.9, 5)/math.Sqrt(0.1))
 }
 
@@ -71,7 +72,7 @@ func TestBurnInFollowsTheSlowestMode(t *testing.T) {
 		// x is 1 until the chain leaves its start, and then ±1.
 		"a slow chain": {"step a = 1\nchain z = [0.999, 0.001; 0.001, 0.999] from 1\nlet v = [1, -1]\nstate x = 0\nx += a * (v[z] - x)", 1},
 	} {
-		r := lawOf(t, LawRequest{Sampling: sampling(c.text, 2e4)})
+		r := lawOf(t, api.LawRequest{Sampling: sampling(c.text, 2e4)})
 		agrees(t, name+", mean", r.Moments[0], r.MomentErrors[0], 0)
 		agrees(t, name+", second moment", r.Moments[1], r.MomentErrors[1], c.second)
 	}
@@ -85,15 +86,15 @@ func TestALawThatDoesNotExistIsRefused(t *testing.T) {
 		strings.Replace(noisy, "sd)", "0)", 1):    "Gaussian limit",
 		strings.Replace(noisy, "0.1", "1e-20", 1): "burn-in: 1.2e+21 is over the limit",
 	} {
-		if _, err := (LawRequest{Sampling: sampling(text, 10)}).Plan(); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := PlanLaw(api.LawRequest{Sampling: sampling(text, 10)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
 }
 
 func TestDivergedPathsSpoilALaw(t *testing.T) {
-	r := lawOf(t, LawRequest{Sampling: sampling("step a = 0.5\nnoise e ~ normal(0, 1)\nstate x = 0\nx += a * (e - x - x^3)", 1000)})
+	r := lawOf(t, api.LawRequest{Sampling: sampling("step a = 0.5\nnoise e ~ normal(0, 1)\nstate x = 0\nx += a * (e - x - x^3)", 1000)})
 	if r.Diverged == 0 || r.Samples != 1000 || !math.IsNaN(r.W1.Value) || !math.IsNaN(r.Moments[0]) {
-		t.Errorf("got %.600s", Encode(r))
+		t.Errorf("got %.600s", api.Encode(r))
 	}
 }

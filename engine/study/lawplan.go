@@ -5,23 +5,16 @@ import (
 	"fmt"
 	"math"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/model"
 	"monro/engine/theory/field"
 	"monro/engine/theory/stationary"
 )
 
-// LawRequest asks for samples of a state with a constant step, projected on a direction.
-type LawRequest struct {
-	Sampling
-	At        *float64  `json:"at,omitempty"` // the law at this step, in place of the stationary law
-	State     string    `json:"state,omitempty"`
-	Direction []float64 `json:"direction,omitempty"`
-}
-
 // lawPlan holds all that sampling needs of the theory, which is derived only once.
 type lawPlan struct {
-	Sampling
+	api.Sampling
 	State        int
 	Roots        [][]float64 // of the state and of those that it reads; empty for the rest
 	Direction    []float64
@@ -31,28 +24,28 @@ type lawPlan struct {
 	BurnIn       int64
 }
 
-// Plan checks the request, and derives the Gaussian limit and the burn-in.
-func (r LawRequest) Plan() (*Plan, error) {
-	m, err := r.parse()
+// PlanLaw checks the request, and derives the Gaussian limit and the burn-in.
+func PlanLaw(r api.LawRequest) (*Plan, error) {
+	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
 	}
-	paths, _, err := r.resolve(m, maxLawPaths)
+	paths, _, err := pathsAndSeed(r.Sampling, m, maxLawPaths)
 	if err != nil {
 		return nil, err
 	}
-	p, err := r.derive(m)
+	p, err := deriveLaw(r, m)
 	if err != nil {
-		return nil, r.locate(err)
+		return nil, locate(r.Source, err)
 	}
-	return &Plan{Verb: "law", Shares: ensemble.UsefulShares(paths), Steps: p.lastStep(), Law: p}, nil
+	return &Plan{Plan: api.Plan{Verb: api.Law, Shares: ensemble.UsefulShares(paths), Steps: p.lastStep()}, Law: p}, nil
 }
 
 // burnInTimes is how many relaxation times paths take before they are sampled. They start at the root, so this leaves
 // e^-12 of the stationary mean and e^-24 of the variance still to come.
 const burnInTimes = 12
 
-func (r LawRequest) derive(m *model.Model) (*lawPlan, error) {
+func deriveLaw(r api.LawRequest, m *model.Model) (*lawPlan, error) {
 	a := field.Analyse(m)
 	limit, assumptions, err := gaussianLimit(a, r.State, r.Direction, true)
 	switch {

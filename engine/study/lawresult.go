@@ -10,72 +10,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/api"
 	"monro/engine/stats"
 )
 
-// LawResult is the sampled law of Y = u·(X − x*)/√α, beside its Gaussian limit N(0, Sigma²).
-type LawResult struct {
-	State        string    `json:"state"`
-	Direction    []float64 `json:"direction"`
-	Alpha        float64   `json:"alpha"`
-	Sigma        float64   `json:"sigma"`
-	Paths        int64     `json:"paths"`
-	Seed         string    `json:"seed"`
-	Samples      int64     `json:"samples"`
-	BurnIn       int64     `json:"burnIn"`
-	Stationary   bool      `json:"stationary"`
-	Partial      bool      `json:"partial"`
-	Diverged     int64     `json:"diverged"`
-	PathSteps    float64   `json:"pathSteps"`
-	Seconds      float64   `json:"seconds"`
-	W1           SampledW1 `json:"w1"`
-	Moments      []float64 `json:"moments"`
-	MomentErrors []float64 `json:"momentErrors"`
-	Sine         Mean      `json:"sine"`
-	Notes        []string  `json:"notes"`
-
-	Histogram     *density       `json:"histogram,omitempty"`
-	CDFDifference *cdfDifference `json:"cdfDifference,omitempty"`
-	QQ            *quantilePairs `json:"qq,omitempty"`
-	Cloud         [][]float64    `json:"cloud,omitempty"`
-}
-
-// SampledW1 is the distance from the samples to the Gaussian.
-type SampledW1 struct {
-	stats.Distance
-	Resolved      bool    `json:"resolved"` // false where the floor hides the signal
-	SamplesNeeded float64 `json:"samplesNeeded,omitempty"`
-}
-
-// Mean is an estimate with its standard error.
-type Mean struct {
-	Value  float64 `json:"value"`
-	Stderr float64 `json:"stderr"`
-}
-
-type (
-	density struct {
-		Edges   []float64 `json:"edges"`
-		Density []float64 `json:"density"`
-	}
-	cdfDifference struct {
-		Y     []float64 `json:"y"`
-		Value []float64 `json:"value"`
-	}
-	quantilePairs struct {
-		Gaussian []float64 `json:"gaussian"`
-		Sample   []float64 `json:"sample"`
-	}
-)
-
-func (l *law) result(_ goal, options Options, seconds float64) any {
+func (l *law) result(_ goal, options api.ResultOptions, seconds float64) any {
 	return l.describe(options, seconds)
 }
 
-func (l *law) describe(options Options, seconds float64) *LawResult {
+func (l *law) describe(options api.ResultOptions, seconds float64) *api.LawResult {
 	l.sort()
 	n := l.samples()
-	r := &LawResult{
+	r := &api.LawResult{
 		State: l.state.Name, Direction: l.Direction, Alpha: l.Alpha, Sigma: l.Sigma,
 		Paths: l.ensemble.Paths, Seed: strconv.FormatUint(l.ensemble.Seed, 10), Samples: n, Diverged: l.diverged,
 		BurnIn: l.BurnIn, Stationary: l.Stationary, Partial: n < l.ensemble.Paths,
@@ -98,9 +44,9 @@ func (l *law) describe(options Options, seconds float64) *LawResult {
 	return r
 }
 
-func (l *law) mean(f func(float64) float64) Mean {
+func (l *law) mean(f func(float64) float64) api.Mean {
 	if l.diverged > 0 {
-		return Mean{math.NaN(), math.NaN()}
+		return api.Mean{Value: math.NaN(), Stderr: math.NaN()}
 	}
 	var moments stats.Moments
 	var values [stats.MaxBlock]float64
@@ -111,19 +57,19 @@ func (l *law) mean(f func(float64) float64) Mean {
 		moments.Add(0, values[:len(block)])
 	}
 	value, stderr := moments.Estimate()
-	return Mean{value, stderr}
+	return api.Mean{Value: value, Stderr: stderr}
 }
 
-func (l *law) distance() (w SampledW1, notes []string) {
+func (l *law) distance() (w api.SampledW1, notes []string) {
 	nan := math.NaN()
-	w.Distance = stats.Distance{Value: nan, Low: nan, High: nan, Floor: nan}
+	w = api.SampledW1{Value: nan, Low: nan, High: nan, Floor: nan}
 	switch {
 	case l.diverged > 0:
 		return w, []string{fmt.Sprintf("%d of %d paths diverged, so there is no distance and no mean.", l.diverged, l.samples())}
 	case len(l.sorted) == 0:
 		return w, nil
 	}
-	w.Distance = stats.GaussianW1(l.sorted, l.Sigma)
+	w = stats.GaussianW1(l.sorted, l.Sigma)
 	if w.Resolved = w.Low > 0; w.Resolved {
 		return w, nil
 	}
@@ -158,23 +104,23 @@ func (l *law) grid(points int) []float64 {
 	return floats.Span(make([]float64, points), lo, hi)
 }
 
-func (l *law) density() *density {
+func (l *law) density() *api.Histogram {
 	bins := min(max(int(2*math.Cbrt(float64(len(l.sorted)))), 20), 160) // Rice's rule
-	d := &density{Edges: l.grid(bins + 1)}
+	d := &api.Histogram{Edges: l.grid(bins + 1)}
 	for i, hi := range d.Edges[1:] {
 		d.Density = append(d.Density, (l.cdf(hi)-l.cdf(d.Edges[i]))/(hi-d.Edges[i]))
 	}
 	return d
 }
 
-func (l *law) cdfDifference() *cdfDifference {
+func (l *law) cdfDifference() *api.CDFDifference {
 	grid := l.grid(401)
-	return &cdfDifference{grid, each(grid, func(y float64) float64 { return l.cdf(y) - distuv.UnitNormal.CDF(y/l.Sigma) })}
+	return &api.CDFDifference{Y: grid, Value: each(grid, func(y float64) float64 { return l.cdf(y) - distuv.UnitNormal.CDF(y/l.Sigma) })}
 }
 
 // quantilePairs spaces its ranks evenly on the Gaussian's axis, so that the tails are seen.
-func (l *law) quantilePairs() *quantilePairs {
-	n, pairs, previous := float64(l.samples()), &quantilePairs{}, -1
+func (l *law) quantilePairs() *api.QuantilePairs {
+	n, pairs, previous := float64(l.samples()), &api.QuantilePairs{}, -1
 	for _, z := range floats.Span(make([]float64, 161), -4, 4) {
 		if rank := int(distuv.UnitNormal.CDF(z) * n); rank > previous && rank < len(l.sorted) {
 			pairs.Gaussian = append(pairs.Gaussian, l.Sigma*distuv.UnitNormal.Quantile((float64(rank)+0.5)/n))

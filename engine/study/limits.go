@@ -1,12 +1,12 @@
 package study
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/model"
 )
 
@@ -20,15 +20,8 @@ const (
 	maxSampleCells = 8e6 // numbers in a table of final samples
 )
 
-// Sampling is what every sampled verb takes. What is left out comes from the model's run statement.
-type Sampling struct {
-	Source
-	Paths *float64        `json:"paths,omitempty"`
-	Seed  json.RawMessage `json:"seed,omitempty"` // a whole number, or one as a string
-}
-
-// resolve gives the number of paths and the seed.
-func (s Sampling) resolve(m *model.Model, mostPaths float64) (paths int64, seed uint64, err error) {
+// pathsAndSeed gives the number of paths and the seed.
+func pathsAndSeed(s api.Sampling, m *model.Model, mostPaths float64) (paths int64, seed uint64, err error) {
 	if paths, err = count("paths", s.Paths, int64(m.Run.Paths), 1, mostPaths); err != nil {
 		return 0, 0, err
 	}

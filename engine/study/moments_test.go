@@ -5,18 +5,20 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"monro/engine/api"
 )
 
 // followsExactCurves holds every observable of a simulation to its exact curve.
 func followsExactCurves(t *testing.T, text string, paths float64, at ...float64) {
 	t.Helper()
-	result := must(Theory(TheoryRequest{Source: Source{Text: text}, At: at, Brief: true}))
+	result := must(Theory(TheoryRequest{Source: api.Source{Text: text}, At: at, Brief: true}))
 	run := runOf(t, sampling(text, paths), last(at))
-	for _, o := range must(Check(Source{Text: text})).Observables {
+	for _, o := range must(Check(api.Source{Text: text})).Observables {
 		if result.Exact == nil || result.Exact.Observables[o.Name] == nil {
 			t.Fatalf("%s has no exact curve: %v", o.Name, result.Assumptions)
 		}
-		simulated := run.Observables.get(o.Name)
+		simulated := run.Observables.Get(o.Name)
 		for i, want := range result.Exact.Observables[o.Name] {
 			j := slices.Index(run.K, at[i])
 			agrees(t, fmt.Sprint(o.Name, " at ", at[i]), simulated.Mean[j], simulated.Stderr[j]+1e-8*math.Abs(want), want)
@@ -55,15 +57,15 @@ func TestPresetsFromTheFieldWithConstantSteps(t *testing.T) {
 		// The moments of the density exp(−y⁴/2), which the law nears as α falls.
 		run := runOf(t, sampling(presetText("flat-minimum"), 8192), 8000)
 		for name, want := range map[string]float64{"second": math.Sqrt2 * math.Gamma(0.75) / math.Gamma(0.25), "fourth": 0.5} {
-			agrees(t, name, last(run.Observables.get(name).Mean), last(run.Observables.get(name).Stderr), want)
+			agrees(t, name, last(run.Observables.Get(name).Mean), last(run.Observables.Get(name).Stderr), want)
 		}
 	})
 	t.Run("richardson-romberg", func(t *testing.T) {
 		text := presetText("richardson-romberg") + "observe first = xbar\nobserve second = ybar"
 		run := runOf(t, sampling(text, 256), 1e5)
 		for name, state := range map[string]string{"first": "x", "second": "y"} {
-			law := must(Theory(TheoryRequest{Source: Source{Text: text}, State: state, Brief: true})).Stationary
-			agrees(t, name, last(run.Observables.get(name).Mean), last(run.Observables.get(name).Stderr), math.Sqrt(law.Alpha)*law.Moments[0])
+			law := must(Theory(TheoryRequest{Source: api.Source{Text: text}, State: state, Brief: true})).Stationary
+			agrees(t, name, last(run.Observables.Get(name).Mean), last(run.Observables.Get(name).Stderr), math.Sqrt(law.Alpha)*law.Moments[0])
 		}
 	})
 }

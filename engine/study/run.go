@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/expr"
 	"monro/engine/kernel"
@@ -12,27 +13,21 @@ import (
 	"monro/engine/wire"
 )
 
-// RunRequest asks for an ensemble of paths, summarised at checkpoints.
-type RunRequest struct {
-	Sampling
-	Steps *float64 `json:"steps,omitempty"`
-}
-
-// Plan checks the request.
-func (r RunRequest) Plan() (*Plan, error) {
-	m, err := r.parse()
+// PlanRun checks the request.
+func PlanRun(r api.RunRequest) (*Plan, error) {
+	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
 	}
-	paths, _, err := r.resolve(m, maxPaths)
+	paths, _, err := pathsAndSeed(r.Sampling, m, maxPaths)
 	if err != nil {
 		return nil, err
 	}
-	steps, err := r.horizon(m)
-	return &Plan{Verb: "run", Shares: ensemble.UsefulShares(paths), Steps: steps, Run: &r}, err
+	steps, err := horizon(r, m)
+	return &Plan{Plan: api.Plan{Verb: api.Run, Shares: ensemble.UsefulShares(paths), Steps: steps}, Run: &r}, err
 }
 
-func (r RunRequest) horizon(m *model.Model) (int64, error) {
+func horizon(r api.RunRequest, m *model.Model) (int64, error) {
 	return count("steps", r.Steps, m.Run.Steps, 0, maxSteps)
 }
 
@@ -48,8 +43,8 @@ type run struct {
 	samples   finalSamples
 }
 
-func (r RunRequest) open() (*run, error) {
-	m, err := r.parse()
+func openRun(r api.RunRequest) (*run, error) {
+	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +58,8 @@ func compile(m *model.Model) (*kernel.Program, error) {
 	return kernel.Compile(m)
 }
 
-func newRun(m *model.Model, sampling Sampling, watch ensemble.Watch) (*run, error) {
-	paths, seed, err := sampling.resolve(m, maxPaths)
+func newRun(m *model.Model, sampling api.Sampling, watch ensemble.Watch) (*run, error) {
+	paths, seed, err := pathsAndSeed(sampling, m, maxPaths)
 	if err != nil {
 		return nil, err
 	}
@@ -102,13 +97,13 @@ type runTask struct {
 	began, flushed time.Time
 }
 
-func (t *runTask) advance(g goal, deadline time.Time) (Progress, error) {
+func (t *runTask) advance(g goal, deadline time.Time) (api.Progress, error) {
 	if k := t.walker.Furthest(); g.k < k {
-		return Progress{}, fmt.Errorf("steps: got %d, but the run is already at k = %d", g.k, k)
+		return api.Progress{}, fmt.Errorf("steps: got %d, but the run is already at k = %d", g.k, k)
 	}
 	rows := min(g.samples, t.run.ensemble.Paths)
 	if most := maxSampleCells / int64(t.sampler.columns()); rows > most {
-		return Progress{}, fmt.Errorf("samples: a table holds at most %g numbers, which is %d paths of this model", maxSampleCells, most)
+		return api.Progress{}, fmt.Errorf("samples: a table holds at most %g numbers, which is %d paths of this model", maxSampleCells, most)
 	}
 	done, err := t.walker.Advance(g.k, deadline)
 	if done && rows > 0 && t.sampler.goal != g {
@@ -116,7 +111,7 @@ func (t *runTask) advance(g goal, deadline time.Time) (Progress, error) {
 		t.walker.Revisit(&t.sampler, rows)
 		done, err = t.walker.Advance(g.k, deadline)
 	}
-	return Progress{Done: done, Fraction: t.walker.Fraction(g.k), K: t.walker.Furthest(), Streamed: t.run.ensemble.Streamed}, err
+	return api.Progress{Done: done, Fraction: t.walker.Fraction(g.k), K: t.walker.Furthest(), Streamed: t.run.ensemble.Streamed}, err
 }
 
 // take sends a streamed run's unfinished checkpoints at growing intervals, since each batch touches every one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/reference"
 )
 
@@ -16,7 +17,7 @@ func TestFourStateMomentsMatchTheReference(t *testing.T) {
 		r := runOf(t, sampling(presetText("four-state"), 65536, "alpha", point.Alpha), 20/point.Alpha)
 		want := point.Projections[0].Values
 		for name, value := range map[string]float64{"second": want.EY2, "third": want.EY3, "sine": want.Sine} {
-			o := r.Observables.get(name)
+			o := r.Observables.Get(name)
 			agrees(t, fmt.Sprint(name, " at ", point.Alpha), last(o.Mean), last(o.Stderr), value)
 		}
 	}
@@ -31,7 +32,7 @@ func TestTwoTimeScaleMomentsMatchTheReference(t *testing.T) {
 		for _, point := range []reference.TTSAPoint{c.Points[0], c.Points[2]} {
 			i := slices.Index(r.K, point.K)
 			for _, name := range []string{"EX2", "EY2", "EYt2"} {
-				o := r.Observables.get(name)
+				o := r.Observables.Get(name)
 				agrees(t, fmt.Sprint(c.Name, " ", name, " at ", point.K), o.Mean[i], o.Stderr[i], point.Moments()[name])
 			}
 		}
@@ -40,33 +41,33 @@ func TestTwoTimeScaleMomentsMatchTheReference(t *testing.T) {
 
 func TestRunsAreTheSameHoweverTheyAreSplit(t *testing.T) {
 	for _, paths := range []float64{1, 7, 100, 1024, 9001} {
-		request := RunRequest{sampling(presetText("bias-tracker"), paths), new(77.0)}
-		want := resultOf[RunResult](newCrew(t, request, 1).finish())
+		request := api.RunRequest{Sampling: sampling(presetText("bias-tracker"), paths), Steps: new(77.0)}
+		want := resultOf[api.RunResult](newCrew(t, request, 1).finish())
 		for _, shares := range []int{2, 5} {
-			sameJSON(t, fmt.Sprint(paths, " paths in ", shares, " shares"), resultOf[RunResult](newCrew(t, request, shares).finish()), want)
+			sameJSON(t, fmt.Sprint(paths, " paths in ", shares, " shares"), resultOf[api.RunResult](newCrew(t, request, shares).finish()), want)
 		}
 		stepped := newCrew(t, request, 3)
 		for k := range 78 {
 			stepped.aim(float64(k), 0).finish()
 		}
-		sameJSON(t, fmt.Sprint(paths, " paths a step at a time"), resultOf[RunResult](stepped), want)
+		sameJSON(t, fmt.Sprint(paths, " paths a step at a time"), resultOf[api.RunResult](stepped), want)
 	}
 }
 
 func TestAStoppedRunGoesOn(t *testing.T) {
 	s := sampling(presetText("four-state"), 20000)
 	for _, slices := range []int{1, 9, 40, 150} {
-		c := newCrew(t, RunRequest{s, new(1e9)}, 2)
+		c := newCrew(t, api.RunRequest{Sampling: s, Steps: new(1e9)}, 2)
 		var furthest int64
 		for range slices {
 			furthest = c.slice(1, 0).K
 		}
 		furthest = max(furthest, c.slice(0, 0).K)
-		if !resultOf[RunResult](c).Partial {
+		if !resultOf[api.RunResult](c).Partial {
 			t.Error("a stopped run is not marked as partial")
 		}
 		for _, k := range []float64{float64(furthest), float64(furthest + 10)} {
-			sameJSON(t, fmt.Sprint("on to ", k), resultOf[RunResult](c.aim(k, 0).finish()), runOf(t, s, k))
+			sameJSON(t, fmt.Sprint("on to ", k), resultOf[api.RunResult](c.aim(k, 0).finish()), runOf(t, s, k))
 		}
 		if _, err := c.aim(0, 0)[1].Advance(0); err == nil {
 			t.Error("a run went backwards")
@@ -76,7 +77,7 @@ func TestAStoppedRunGoesOn(t *testing.T) {
 
 func TestCheckpoints(t *testing.T) {
 	r := runOf(t, sampling("state x = 0\nx += 1\nobserve o = x", 2), 12345)
-	o := r.Observables.get("o")
+	o := r.Observables.Get("o")
 	if !slices.Equal(o.Mean, r.K) || !slices.Equal(r.K[:12], []float64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) || last(r.K) != 12345 {
 		t.Errorf("got the means %v at %v", o.Mean, r.K)
 	}
@@ -88,36 +89,36 @@ func TestCheckpoints(t *testing.T) {
 func TestSlopesAreFittedAgainstTheOffset(t *testing.T) {
 	const text = "step a = 1 / (k + 50)\nnoise e ~ normal(0, 1)\nstate x ~ normal(0, 1 / 7)\nx += a * (e - x)\nobserve o = x^2 * (k + 49) / (k + 50)"
 	r := runOf(t, sampling(text, 20000), 300)
-	o := r.Observables.get("o")
+	o := r.Observables.Get("o")
 	if s := o.Slope; r.Offset != 50 || !(s.Low < -1 && -1 < s.High && s.High-s.Low < 0.06) || s.From != 32 || s.To != 300 {
 		t.Errorf("got %+v with offset %v", s, r.Offset)
 	}
-	c := newCrew(t, RunRequest{sampling(text, 20000), new(300.0)}, 1).finish()
-	want := must(c[0].Result(Options{Fit: []float64{3, 100}})).(*RunResult).Observables.get("o").Slope
+	c := newCrew(t, api.RunRequest{Sampling: sampling(text, 20000), Steps: new(300.0)}, 1).finish()
+	want := must(c[0].Result(api.ResultOptions{Fit: []float64{3, 100}})).(*api.RunResult).Observables.Get("o").Slope
 	request := fmt.Sprintf(`{"run":{"k":%s,"offset":50,"groupSizes":%s,"observables":{"o":{"mean":%s,"groupMeans":%s}}},"fit":[3,100]}`,
-		Encode(r.K), Encode(r.GroupSizes), Encode(o.Mean), Encode(o.GroupMeans))
-	sameJSON(t, "refit", Encoded(must(NewServer(nil).Call("fit", []byte(request), nil)).JSON), map[string]any{"o": want})
+		api.Encode(r.K), api.Encode(r.GroupSizes), api.Encode(o.Mean), api.Encode(o.GroupMeans))
+	sameJSON(t, "refit", api.Encoded(must(NewServer(nil).Call("fit", []byte(request), nil)).JSON), map[string]any{"o": want})
 }
 
 const noisy = "step a = 0.1\nparam sd = 1\nnoise e ~ normal(0, sd)\nstate x = 1\nx += a * (e - x)\nobserve o = x\n"
 
 func TestOnePath(t *testing.T) {
-	o := runOf(t, sampling(noisy, 1), 10).Observables.get("o")
-	if !slices.Equal(o.Mean, o.Paths[0]) || !slices.Equal(o.Mean, o.Quantiles.get("0.95")) || !math.IsNaN(last(o.Stderr)) || !math.IsNaN(o.Slope.Low) {
-		t.Errorf("got %s", Encode(o))
+	o := runOf(t, sampling(noisy, 1), 10).Observables.Get("o")
+	if !slices.Equal(o.Mean, o.Paths[0]) || !slices.Equal(o.Mean, o.Quantiles.Get("0.95")) || !math.IsNaN(last(o.Stderr)) || !math.IsNaN(o.Slope.Low) {
+		t.Errorf("got %s", api.Encode(o))
 	}
 }
 
 func TestZeroSteps(t *testing.T) {
 	r := runOf(t, sampling(noisy, 100), 0)
-	o := r.Observables.get("o")
-	sameJSON(t, "zero steps", []any{r.K, r.Partial, r.PathSteps, o.Mean, o.Stderr, o.Slope.Value}, Encoded(`[[0],false,0,[1],[0],null]`))
+	o := r.Observables.Get("o")
+	sameJSON(t, "zero steps", []any{r.K, r.Partial, r.PathSteps, o.Mean, o.Stderr, o.Slope.Value}, api.Encoded(`[[0],false,0,[1],[0],null]`))
 }
 
 func TestNoNoise(t *testing.T) {
-	o := runOf(t, sampling(noisy, 999, "sd", 0), 50).Observables.get("o")
+	o := runOf(t, sampling(noisy, 999, "sd", 0), 50).Observables.Get("o")
 	if !slices.Equal(o.Mean, o.Paths[0]) || slices.Max(o.Stderr) != 0 || math.Abs(last(o.Mean)/math.Pow(0.9, 50)-1) > 1e-14 || o.Slope.Low != o.Slope.High {
-		t.Errorf("got %s", Encode(o))
+		t.Errorf("got %s", api.Encode(o))
 	}
 }
 
@@ -125,29 +126,29 @@ func TestEveryPathDiverges(t *testing.T) {
 	r := runOf(t, sampling(noisy+"observe hidden = x > 0", 100, "a", 1001), 200)
 	for _, entry := range r.Observables {
 		o := entry.Value
-		sameJSON(t, entry.Name, []any{r.Diverged, last(o.Mean), last(o.Stderr), last(o.Quantiles.get("0.05")), o.Slope.Value}, Encoded(`[100,null,null,null,null]`))
+		sameJSON(t, entry.Name, []any{r.Diverged, last(o.Mean), last(o.Stderr), last(o.Quantiles.Get("0.05")), o.Slope.Value}, api.Encoded(`[100,null,null,null,null]`))
 	}
 	i := slices.Index(r.K, 100)
-	agrees(t, "just before the overflow", r.Observables.get("o").Mean[i], r.Observables.get("o").Stderr[i], 1e300)
+	agrees(t, "just before the overflow", r.Observables.Get("o").Mean[i], r.Observables.Get("o").Stderr[i], 1e300)
 }
 
 func TestSomePathsDiverge(t *testing.T) {
 	const text = "state x ~ uniform(0, 1.25)\nstate y = 1\nx' = x^2\ny' = y / 2\nobserve wild = x\nobserve tame = y"
 	r := runOf(t, sampling(text, 10000), 40)
-	wild := r.Observables.get("wild")
+	wild := r.Observables.Get("wild")
 	agrees(t, "diverged", float64(r.Diverged), 40, 2000)
-	sameJSON(t, "spoiled", []any{r.DivergedBy[0], last(wild.Mean), last(wild.Quantiles.get("0.75")), last(wild.Quantiles.get("0.95"))}, Encoded(`[0,null,0,null]`))
-	sameJSON(t, "not spoiled", last(r.Observables.get("tame").Mean), 0x1p-40)
+	sameJSON(t, "spoiled", []any{r.DivergedBy[0], last(wild.Mean), last(wild.Quantiles.Get("0.75")), last(wild.Quantiles.Get("0.95"))}, api.Encoded(`[0,null,0,null]`))
+	sameJSON(t, "not spoiled", last(r.Observables.Get("tame").Mean), 0x1p-40)
 }
 
 func TestFinalSamples(t *testing.T) {
-	c := newCrew(t, RunRequest{Sampling: sampling("noise e[2] ~ normal(0, 1)\nstate x = [0, 0]\nx += e\nobserve o = sum(x)", 5000)}, 3)
-	want := resultOf[RunResult](c.aim(33, 0).finish())
+	c := newCrew(t, api.RunRequest{Sampling: sampling("noise e[2] ~ normal(0, 1)\nstate x = [0, 0]\nx += e\nobserve o = sum(x)", 5000)}, 3)
+	want := resultOf[api.RunResult](c.aim(33, 0).finish())
 	for _, rows := range []int{10, 5000, 4100} {
-		r := resultOf[RunResult](c.aim(33, float64(rows)).finish())
+		r := resultOf[api.RunResult](c.aim(33, float64(rows)).finish())
 		if s := r.Samples; len(s.Rows) != rows || !slices.Equal(s.Columns, []string{"x[1]", "x[2]", "o"}) ||
-			s.Rows[7][1] != last(r.StatePaths.get("x[2]")[7]) || last(s.Rows)[0]+last(s.Rows)[1] != last(s.Rows)[2] {
-			t.Errorf("%d rows: got %.300s", rows, Encode(s))
+			s.Rows[7][1] != last(r.StatePaths.Get("x[2]")[7]) || last(s.Rows)[0]+last(s.Rows)[1] != last(s.Rows)[2] {
+			t.Errorf("%d rows: got %.300s", rows, api.Encode(s))
 		}
 		r.Samples = nil
 		sameJSON(t, "the rest of the result", r, want)
@@ -156,11 +157,11 @@ func TestFinalSamples(t *testing.T) {
 
 func TestTenMillionPathsAreStreamed(t *testing.T) {
 	const text = "noise e ~ rademacher()\nstate x = zeros(3)\nx += e\nobserve o = x[1]^2"
-	c := newCrew(t, RunRequest{sampling(text, 1e7), new(2.0)}, 2)
+	c := newCrew(t, api.RunRequest{Sampling: sampling(text, 1e7), Steps: new(2.0)}, 2)
 	if !c[0].experiment.(*run).ensemble.Streamed {
 		t.Fatal("the run is not streamed")
 	}
-	o := resultOf[RunResult](c.finish()).Observables.get("o")
+	o := resultOf[api.RunResult](c.finish()).Observables.Get("o")
 	agrees(t, "mean", last(o.Mean), last(o.Stderr), 2)
 	agrees(t, "stderr", last(o.Stderr), 1e-9, 2/math.Sqrt(1e7))
 }
@@ -184,7 +185,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		`"verb":"sweep","over":[{"name":"a","values":"0:1:3:log"}]`: "must be above 0",
 		`"verb":"sweep","over":[{"name":"a","values":"0:1:101"},{"name":"sd","values":"0:1:100"}]`: "10100 cells are over the limit",
 	} {
-		request := fmt.Sprintf(`{"text":%s,%s}`, Encode(noisy+"state y = zeros(20)\ny' = y"), options)
+		request := fmt.Sprintf(`{"text":%s,%s}`, api.Encode(noisy+"state y = zeros(20)\ny' = y"), options)
 		if _, err := NewServer(nil).Call("plan", []byte(request), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", options, err, want)
 		}
@@ -192,43 +193,21 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 }
 
 func TestErrorsAreLocatedInUTF16(t *testing.T) {
-	_, err := Check(Source{Text: "title \"𝛼\"\nstate θ = 0\nθ' = nothing"})
-	sameJSON(t, "span", Explain(err).Span, Span{Start: 28, End: 35, Line: 3, Column: 6})
+	_, err := Check(api.Source{Text: "title \"𝛼\"\nstate θ = 0\nθ' = nothing"})
+	sameJSON(t, "span", Explain(err).Span, api.Span{Start: 28, End: 35, Line: 3, Column: 6})
 
-	c := newCrew(t, RunRequest{sampling("let v = [1, 2]\nstate i = 1\ni += 1\nobserve o = v[i]", 4), new(5.0)}, 1)
+	c := newCrew(t, api.RunRequest{Sampling: sampling("let v = [1, 2]\nstate i = 1\ni += 1\nobserve o = v[i]", 4), Steps: new(5.0)}, 1)
 	if _, err = c[0].Advance(1e9); err == nil || Explain(err).Span == nil || Explain(err).Span.Line != 4 {
 		t.Errorf("an index out of range at run time: got %v", err)
 	}
 }
 
-func TestEncode(t *testing.T) {
-	type inner struct {
-		A float64 `json:"a"`
-	}
-	value := struct {
-		inner
-		List  []float64         `json:"list"`
-		None  []int             `json:"none"`
-		Gone  *inner            `json:"gone,omitempty"`
-		Map   map[string]any    `json:"map"`
-		Named Named[[2]float64] `json:"named"`
-	}{inner{math.NaN()}, []float64{1e6, 0.1, -1e-300, 1e30, math.Inf(1)}, nil, nil, map[string]any{"b": nil, "a": "\"["}, Named[[2]float64]{{Name: "z"}, {Name: "y"}}}
-	sameJSON(t, "encoding", value, Encoded(`{"a":null,"list":[1000000,0.1,-1e-300,1e+30,null],"none":[],"map":{"a":"\"[","b":null},"named":{"z":[0,0],"y":[0,0]}}`))
-}
-
-func TestAnEncoderWritesEachResultAsIfItWereTheFirst(t *testing.T) {
-	var e encoder
-	for _, lists := range [][][]float64{{{1, 2.5}, {3}}, {{1, 2.5, 4}, {}}, {{1, 7}, {math.NaN(), 1}, {2}}, {{1}}, {make([]float64, 600), {1}}} {
-		sameJSON(t, "lists", Encoded(e.encode(lists)), lists)
-	}
-}
-
 // BenchmarkStep is one step of a run that has had thousands, with its result as JSON.
 func BenchmarkStep(b *testing.B) {
-	c, k, results := newCrew(b, RunRequest{Sampling: sampling(presetText("bias-tracker"), 1024)}, 1), 5000.0, encoder{}
+	c, k, results := newCrew(b, api.RunRequest{Sampling: sampling(presetText("bias-tracker"), 1024)}, 1), 5000.0, api.Encoder{}
 	for b.Loop() {
 		k++
-		results.encode(must(c.aim(k, 0).finish()[0].Result(Options{})))
+		results.Encode(must(c.aim(k, 0).finish()[0].Result(api.ResultOptions{})))
 	}
 }
 

@@ -7,46 +7,16 @@ import (
 	"slices"
 	"strconv"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/stats"
 )
 
-// RunResult is an ensemble's summary. Lists have one entry for each checkpoint in K, unless they say otherwise.
-type RunResult struct {
-	K           []float64          `json:"k"`
-	Paths       int64              `json:"paths"`
-	Seed        string             `json:"seed"`
-	Partial     bool               `json:"partial"`
-	Counts      []float64          `json:"counts"` // fewer than Paths only in a partial result
-	Diverged    int64              `json:"diverged"`
-	DivergedBy  []float64          `json:"divergedBy"`
-	PathSteps   float64            `json:"pathSteps"`
-	Seconds     float64            `json:"seconds"`
-	Offset      float64            `json:"offset"`
-	Steps       Named[[]float64]   `json:"steps"`
-	Observables Named[Observable]  `json:"observables"`
-	StatePaths  Named[[][]float64] `json:"statePaths,omitempty"` // a list for each traced path
-	GroupSizes  []float64          `json:"groupSizes,omitempty"` // an entry for each group
-	Samples     *Samples           `json:"samples,omitempty"`
-}
-
-// Observable is one observable's part of a RunResult.
-type Observable struct {
-	Label      string             `json:"label"`
-	Mean       []float64          `json:"mean"`
-	Stderr     []float64          `json:"stderr"`
-	Quantiles  Named[[]float64]   `json:"quantiles"`
-	Slope      stats.Slope        `json:"slope"`
-	LocalSlope *stats.LocalSlopes `json:"localSlope,omitempty"`
-	Paths      [][]float64        `json:"paths,omitempty"` // a list for each traced path
-	GroupMeans [][]float64        `json:"groupMeans,omitempty"`
-}
-
 type checkpoint = *ensemble.Checkpoint
 
-func (r *run) result(g goal, options Options, seconds float64) any {
+func (r *run) result(g goal, options api.ResultOptions, seconds float64) any {
 	list := r.summary.Checkpoints()
-	result := &RunResult{
+	result := &api.RunResult{
 		K:          each(list, func(c checkpoint) float64 { return float64(c.K) }),
 		Counts:     each(list, func(c checkpoint) float64 { return float64(c.Paths) }),
 		DivergedBy: each(list, func(c checkpoint) float64 { return float64(c.Diverged) }),
@@ -62,12 +32,12 @@ func (r *run) result(g goal, options Options, seconds float64) any {
 	}
 	result.Steps = r.stepSizesAt(result.K)
 	for i, o := range r.model.Observables {
-		result.Observables.add(o.Name, r.observable(list, i, options))
+		result.Observables.Add(o.Name, r.observable(list, i, options))
 	}
 	if options.Detail {
 		names := coordinateNames(r.model)
 		for j, name := range names[:min(len(names), ensemble.TracedCoordinates)] {
-			result.StatePaths.add(name, r.traces(list, len(r.model.Observables)+j))
+			result.StatePaths.Add(name, r.traces(list, len(r.model.Observables)+j))
 		}
 	}
 	if g.samples > 0 {
@@ -76,7 +46,7 @@ func (r *run) result(g goal, options Options, seconds float64) any {
 	return result
 }
 
-func (r *run) stepSizesAt(ks []float64) (sizes Named[[]float64]) {
+func (r *run) stepSizesAt(ks []float64) (sizes api.Named[[]float64]) {
 	known := r.stepSizes
 	r.stepSizes = make(map[float64][]float64, len(ks))
 	rows := each(ks, func(k float64) []float64 {
@@ -88,7 +58,7 @@ func (r *run) stepSizesAt(ks []float64) (sizes Named[[]float64]) {
 		return row
 	})
 	for i, s := range r.model.Steps {
-		sizes.add(s.Name, each(rows, func(row []float64) float64 { return row[i] }))
+		sizes.Add(s.Name, each(rows, func(row []float64) float64 { return row[i] }))
 	}
 	return sizes
 }
@@ -111,16 +81,16 @@ func (r *run) curve(list []checkpoint, observable int) stats.Curve {
 	return curve
 }
 
-func (r *run) observable(list []checkpoint, i int, options Options) Observable {
+func (r *run) observable(list []checkpoint, i int, options api.ResultOptions) api.Observable {
 	curve := r.curve(list, i)
-	o := Observable{
+	o := api.Observable{
 		Label:  r.model.Observables[i].Label,
 		Mean:   curve.Mean,
 		Stderr: each(list, func(c checkpoint) float64 { return c.Estimates[i].Stderr }),
 		Slope:  slope(curve, options.Fit),
 	}
 	for q, level := range ensemble.Levels {
-		o.Quantiles.add(strconv.FormatFloat(level, 'g', -1, 64), each(list, func(c checkpoint) float64 { return c.Estimates[i].Quantiles[q] }))
+		o.Quantiles.Add(strconv.FormatFloat(level, 'g', -1, 64), each(list, func(c checkpoint) float64 { return c.Estimates[i].Quantiles[q] }))
 	}
 	if options.Detail {
 		o.LocalSlope, o.Paths, o.GroupMeans = new(curve.Local()), r.traces(list, i), curve.GroupMeans
@@ -128,7 +98,7 @@ func (r *run) observable(list []checkpoint, i int, options Options) Observable {
 	return o
 }
 
-func slope(curve stats.Curve, fit []float64) stats.Slope {
+func slope(curve stats.Curve, fit []float64) api.Slope {
 	last := 0.0
 	if n := len(curve.K); n > 0 {
 		last = curve.K[n-1]
@@ -158,25 +128,12 @@ func (r *run) traces(list []checkpoint, entry int) [][]float64 {
 	return paths
 }
 
-// FitRequest holds the parts of a detailed RunResult that slopes come from, and another window for them.
-type FitRequest struct {
-	Run struct {
-		K, GroupSizes []float64
-		Offset        float64
-		Observables   map[string]struct {
-			Mean       []*float64
-			GroupMeans [][]*float64
-		}
-	}
-	Fit []float64
-}
-
 // Refit fits each observable's slope over a window, without running again.
-func Refit(r FitRequest) (Named[stats.Slope], error) {
+func Refit(r api.FitRequest) (api.FitResult, error) {
 	if err := checkWindow(r.Fit); err != nil {
 		return nil, err
 	}
-	var slopes Named[stats.Slope]
+	var slopes api.FitResult
 	for _, name := range slices.Sorted(maps.Keys(r.Run.Observables)) {
 		o := r.Run.Observables[name]
 		if len(o.Mean) != len(r.Run.K) || len(o.GroupMeans) != len(r.Run.K) {
@@ -186,7 +143,7 @@ func Refit(r FitRequest) (Named[stats.Slope], error) {
 			K: r.Run.K, Offset: r.Run.Offset, GroupSizes: r.Run.GroupSizes,
 			Mean: nullsAsNaN(o.Mean), GroupMeans: each(o.GroupMeans, nullsAsNaN),
 		}
-		slopes.add(name, slope(curve, r.Fit))
+		slopes.Add(name, slope(curve, r.Fit))
 	}
 	return slopes, nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/kernel/native"
 	"monro/engine/presets"
@@ -28,20 +29,31 @@ func presetText(name string) string {
 }
 
 // sampling sets parameters from pairs of a name and a value.
-func sampling(text string, paths float64, pairs ...any) Sampling {
+func sampling(text string, paths float64, pairs ...any) api.Sampling {
 	set := map[string]json.RawMessage{}
 	for i := 0; i < len(pairs); i += 2 {
-		set[pairs[i].(string)] = Encode(pairs[i+1])
+		set[pairs[i].(string)] = api.Encode(pairs[i+1])
 	}
-	return Sampling{Source: Source{text, set}, Paths: &paths}
+	return api.Sampling{Source: api.Source{Text: text, Set: set}, Paths: &paths}
+}
+
+func planOf(request any) (*Plan, error) {
+	switch r := request.(type) {
+	case api.RunRequest:
+		return PlanRun(r)
+	case api.LawRequest:
+		return PlanLaw(r)
+	default:
+		return PlanSweep(r.(api.SweepRequest))
+	}
 }
 
 // crew is the shares of one plan, which has been through JSON. The first gathers the results.
 type crew []*Job
 
-func newCrew(t testing.TB, request interface{ Plan() (*Plan, error) }, shares int) crew {
+func newCrew(t testing.TB, request any, shares int) crew {
 	var plan Plan
-	if err := decode(Encode(must(request.Plan())), &plan); err != nil {
+	if err := decode(api.Encode(must(planOf(request))), &plan); err != nil {
 		t.Fatal(err)
 	}
 	c := make(crew, shares)
@@ -63,7 +75,7 @@ func (c crew) aim(to, samples float64) crew {
 }
 
 // slice advances one share, and reports whether it is done.
-func (c crew) slice(share int, budget time.Duration) Progress {
+func (c crew) slice(share int, budget time.Duration) api.Progress {
 	progress := must(c[share].Advance(budget))
 	must(0, c[0].Merge(c[share].Take(progress.Done)))
 	return progress
@@ -80,11 +92,11 @@ func (c crew) finish() crew {
 }
 
 func resultOf[Result any](c crew) *Result {
-	result := must(c[0].Result(Options{Detail: true}))
+	result := must(c[0].Result(api.ResultOptions{Detail: true}))
 	switch r := result.(type) {
-	case *RunResult:
+	case *api.RunResult:
 		r.Seconds = 0
-	case *LawResult:
+	case *api.LawResult:
 		r.Seconds = 0
 	case *SweepResult:
 		r.Seconds = 0
@@ -92,24 +104,15 @@ func resultOf[Result any](c crew) *Result {
 	return result.(*Result)
 }
 
-func runOf(t testing.TB, s Sampling, steps float64) *RunResult {
-	return resultOf[RunResult](newCrew(t, RunRequest{s, &steps}, 1).finish())
-}
-
-func (n Named[T]) get(name string) T {
-	for _, entry := range n {
-		if entry.Name == name {
-			return entry.Value
-		}
-	}
-	panic("no entry " + name)
+func runOf(t testing.TB, s api.Sampling, steps float64) *api.RunResult {
+	return resultOf[api.RunResult](newCrew(t, api.RunRequest{Sampling: s, Steps: &steps}, 1).finish())
 }
 
 func last[T any](list []T) T { return list[len(list)-1] }
 
 func sameJSON(t *testing.T, what string, got, want any) {
 	t.Helper()
-	if g, w := string(Encode(got)), string(Encode(want)); g != w {
+	if g, w := string(api.Encode(got)), string(api.Encode(want)); g != w {
 		t.Errorf("%s:\n got %.600s\nwant %.600s", what, g, w)
 	}
 }

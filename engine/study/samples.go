@@ -5,16 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/model"
 	"monro/engine/wire"
 )
-
-// Samples holds the states and then the observables of the first paths at one step, a row a path.
-type Samples struct {
-	Columns []string    `json:"columns"`
-	Rows    [][]float64 `json:"rows"`
-}
 
 // sampler is the visitor that copies out one share's rows of Samples.
 type sampler struct {
@@ -79,8 +74,8 @@ func (f *finalSamples) read(r *wire.Reader) {
 }
 
 // table gives the rows that a goal asks for, as far as they have come.
-func (f *finalSamples) table(m *model.Model, g goal) *Samples {
-	s := &Samples{Columns: coordinateNames(m)}
+func (f *finalSamples) table(m *model.Model, g goal) *api.Samples {
+	s := &api.Samples{Columns: coordinateNames(m)}
 	for _, o := range m.Observables {
 		s.Columns = append(s.Columns, o.Name)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/kernel"
 	"monro/engine/kernel/wgsl"
@@ -26,7 +27,7 @@ type Server struct {
 	GPU     wgsl.Device // for jobs opened with the backend gpu; nil where there is none
 	host    kernel.Host
 	jobs    map[int]*Job
-	results encoder
+	results api.Encoder
 }
 
 // NewServer returns a server whose simulations run on the given host.
@@ -42,9 +43,9 @@ type Reply struct {
 func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error) {
 	switch verb {
 	case "presets":
-		return Reply{JSON: Encode(Presets())}, nil
+		return Reply{JSON: api.Encode(Presets())}, nil
 	case "reference":
-		return Reply{JSON: Encode(model.Reference())}, nil
+		return Reply{JSON: api.Encode(model.Reference())}, nil
 	case "check":
 		return answer(request, Check)
 	case "table":
@@ -59,7 +60,7 @@ func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error
 	case "fit":
 		return answer(request, Refit)
 	case "gpu":
-		return Reply{JSON: Encode(s.hasGPU())}, nil
+		return Reply{JSON: api.Encode(s.hasGPU())}, nil
 	case "plan":
 		return plan(request)
 	case "open":
@@ -87,37 +88,30 @@ func plan(request []byte) (Reply, error) {
 	case "run":
 		return answer(request, func(r struct {
 			named
-			RunRequest
+			api.RunRequest
 		}) (*Plan, error) {
-			return r.Plan()
+			return PlanRun(r.RunRequest)
 		})
 	case "law":
 		return answer(request, func(r struct {
 			named
-			LawRequest
+			api.LawRequest
 		}) (*Plan, error) {
-			return r.Plan()
+			return PlanLaw(r.LawRequest)
 		})
 	case "sweep":
 		return answer(request, func(r struct {
 			named
-			SweepRequest
+			api.SweepRequest
 		}) (*Plan, error) {
-			return r.Plan()
+			return PlanSweep(r.SweepRequest)
 		})
 	default:
 		return Reply{}, fmt.Errorf("got the verb %q, want run, law or sweep", head.Verb)
 	}
 }
 
-type openRequest struct {
-	Job           int
-	Plan          Plan
-	Share, Shares int
-	Backend       string
-}
-
-func (s *Server) open(r openRequest) (any, error) {
+func (s *Server) open(r api.OpenRequest[Plan]) (any, error) {
 	onGPU := r.Backend == "gpu" && s.GPU != nil
 	if !onGPU && r.Backend != "" && r.Backend != "cpu" {
 		return nil, fmt.Errorf("backend: got %q, want cpu or gpu", r.Backend)
@@ -136,16 +130,8 @@ func (s *Server) open(r openRequest) (any, error) {
 	return nil, err
 }
 
-// jobRequest has the fields of every verb that acts on an open job.
-type jobRequest struct {
-	Job         int
-	Budget      float64 // milliseconds
-	To, Samples *float64
-	Options
-}
-
 func (s *Server) callJob(verb string, request []byte, blobs [][]byte) (Reply, error) {
-	var r jobRequest
+	var r api.JobRequest
 	if err := decode(request, &r); err != nil {
 		return Reply{}, err
 	}
@@ -162,20 +148,20 @@ func (s *Server) callJob(verb string, request []byte, blobs [][]byte) (Reply, er
 	case "advance":
 		return advance(job, r)
 	case "result":
-		result, err := job.Result(r.Options)
-		return Reply{JSON: s.results.encode(result)}, err
+		result, err := job.Result(r.ResultOptions)
+		return Reply{JSON: s.results.Encode(result)}, err
 	case "close":
 		job.Close()
 		delete(s.jobs, r.Job)
 		fallthrough
 	case "merge":
-		return Reply{JSON: Encode(nil)}, nil
+		return Reply{JSON: api.Encode(nil)}, nil
 	default:
 		return Reply{}, fmt.Errorf("unknown verb %q", verb)
 	}
 }
 
-func advance(job *Job, r jobRequest) (Reply, error) {
+func advance(job *Job, r api.JobRequest) (Reply, error) {
 	if err := job.Aim(r.To, r.Samples); err != nil {
 		return Reply{}, err
 	}
@@ -183,7 +169,7 @@ func advance(job *Job, r jobRequest) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Encode(progress), job.Take(progress.Done)}, nil
+	return Reply{api.Encode(progress), job.Take(progress.Done)}, nil
 }
 
 func answer[Request, Result any](data []byte, verb func(Request) (Result, error)) (Reply, error) {
@@ -195,7 +181,7 @@ func answer[Request, Result any](data []byte, verb func(Request) (Result, error)
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{JSON: Encode(result)}, nil
+	return Reply{JSON: api.Encode(result)}, nil
 }
 
 // decode reads a request, and names the option at fault in a bad one.

@@ -7,19 +7,14 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"monro/engine/api"
 	"monro/engine/model"
 	"monro/engine/syntax"
 	"monro/engine/table"
 )
 
-// Source is a model's text, with values that replace those of its parameters.
-type Source struct {
-	Text string                     `json:"text"`
-	Set  map[string]json.RawMessage `json:"set,omitempty"` // a number, a vector, a matrix, a table, or a constant expression as a string
-}
-
 // parse checks the model. Its errors are located.
-func (s Source) parse() (*model.Model, error) {
+func parse(s api.Source) (*model.Model, error) {
 	settings := make(map[string]model.Setting, len(s.Set))
 	for name, value := range s.Set {
 		setting, err := readSetting(value)
@@ -29,7 +24,7 @@ func (s Source) parse() (*model.Model, error) {
 		settings[name] = setting
 	}
 	m, err := model.Parse(s.Text, settings)
-	return m, s.locate(err)
+	return m, locate(s, err)
 }
 
 // lastTable is the latest large setting. Planning, each share, each cell of a sweep and each move of a slider read the
@@ -76,43 +71,27 @@ func decodeSetting(value json.RawMessage) (model.Setting, error) {
 	}
 }
 
-// Problem is an error or a notice, as users see it.
-type Problem struct { //nolint:errname // A notice is no error.
-	Message string `json:"message"`
-	Span    *Span  `json:"span,omitempty"`
-}
-
-// Span is a stretch of a model's text. Lines and columns count from 1; Start and End count UTF-16 units from 0.
-type Span struct {
-	Start  int `json:"start"`
-	End    int `json:"end"`
-	Line   int `json:"line"`
-	Column int `json:"column"`
-}
-
-func (p *Problem) Error() string { return p.Message }
-
 // Explain gives a verb's error as users see it.
-func Explain(err error) *Problem {
-	if p, ok := errors.AsType[*Problem](err); ok {
+func Explain(err error) *api.Problem {
+	if p, ok := errors.AsType[*api.Problem](err); ok {
 		return p
 	}
-	return &Problem{Message: err.Error()}
+	return &api.Problem{Message: err.Error()}
 }
 
 // locate turns an error that has a place in the text into a Problem.
-func (s Source) locate(err error) error {
+func locate(s api.Source, err error) error {
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return s.problem(e)
+		return problemIn(s, e)
 	}
 	return err
 }
 
-func (s Source) problem(e *syntax.Error) *Problem {
-	return &Problem{e.Message, s.span(e.Span)}
+func problemIn(s api.Source, e *syntax.Error) *api.Problem {
+	return &api.Problem{Message: e.Message, Span: spanIn(s, e.Span)}
 }
 
-func (s Source) span(span syntax.Span) *Span {
+func spanIn(s api.Source, span syntax.Span) *api.Span {
 	start := syntax.Locate(s.Text, span.Start)
-	return &Span{start.Offset, syntax.Locate(s.Text, span.End).Offset, start.Line, start.Column}
+	return &api.Span{Start: start.Offset, End: syntax.Locate(s.Text, span.End).Offset, Line: start.Line, Column: start.Column}
 }

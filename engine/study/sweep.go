@@ -7,69 +7,26 @@ import (
 	"maps"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/model"
-	"monro/engine/stats"
 	"monro/engine/wire"
 )
 
-// SweepRequest asks for a run, a law or the theory at each point of a grid of parameters.
-type SweepRequest struct {
-	RunRequest
-	Over      []AxisRequest `json:"over,omitempty"`
-	Exact     bool          `json:"exact,omitempty"`
-	At        []float64     `json:"at,omitempty"`        // with Exact: the steps at which exact moments are wanted
-	Quick     bool          `json:"quick,omitempty"`     // with Exact: limits and rates only
-	Exponents bool          `json:"exponents,omitempty"` // with Exact: a cell's theory is cut down to its Exponents
-	Measure   string        `json:"measure,omitempty"`   // run or law; by default the run, and the law too where there is one
-	Fit       []float64     `json:"fit,omitempty"`
-	State     string        `json:"state,omitempty"`
-	Direction []float64     `json:"direction,omitempty"`
-}
+// SweepResult and Cell hold each cell's theory as JSON, which is how shares send it.
+type (
+	SweepResult = api.SweepResult[api.Encoded]
+	Cell        = api.Cell[api.Encoded]
+)
 
 type sweepPlan struct {
-	SweepRequest
+	api.SweepRequest
 	Grid grid
 }
 
-// SweepResult holds the finished cells of a sweep, last axis fastest.
-type SweepResult struct {
-	Axes    []Axis  `json:"axes"`
-	Exact   bool    `json:"exact"`
-	Partial bool    `json:"partial"`
-	Total   int     `json:"total"`
-	Cells   []*Cell `json:"cells"`
-	Seconds float64 `json:"seconds"`
-}
-
-// Cell is the result at one point of the grid. One bad cell does not stop a sweep.
-type Cell struct {
-	Index  []int          `json:"index"`
-	Set    Named[float64] `json:"set"`
-	Error  string         `json:"error,omitempty"`
-	Run    *CellRun       `json:"run,omitempty"`
-	Law    *LawResult     `json:"law,omitempty"`
-	Theory Encoded        `json:"theory,omitempty"`
-}
-
-// CellRun is the end of a cell's run.
-type CellRun struct {
-	K           int64                 `json:"k"`
-	Paths       int64                 `json:"paths"`
-	Diverged    int64                 `json:"diverged"`
-	Observables Named[CellObservable] `json:"observables"`
-}
-
-// CellObservable is an observable at the end of a cell's run.
-type CellObservable struct {
-	Mean   float64     `json:"mean"`
-	Stderr float64     `json:"stderr"`
-	Slope  stats.Slope `json:"slope"`
-}
-
-// Plan checks the request.
-func (r SweepRequest) Plan() (*Plan, error) {
-	m, err := r.parse()
+// PlanSweep checks the request.
+func PlanSweep(r api.SweepRequest) (*Plan, error) {
+	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -81,36 +38,36 @@ func (r SweepRequest) Plan() (*Plan, error) {
 	if r.Exact {
 		err = checkAt(r.At)
 	} else {
-		shares, err = r.checkSampling(m)
+		shares, err = checkSampling(r, m)
 	}
-	return &Plan{Verb: "sweep", Shares: shares, Sweep: p}, err
+	return &Plan{Plan: api.Plan{Verb: api.Sweep, Shares: shares}, Sweep: p}, err
 }
 
-func (r SweepRequest) checkSampling(m *model.Model) (shares int, err error) {
+func checkSampling(r api.SweepRequest, m *model.Model) (shares int, err error) {
 	switch {
 	case r.Measure != "" && r.Measure != "run" && r.Measure != "law":
 		return 0, fmt.Errorf("measure: got %q, want run or law", r.Measure)
 	case len(r.At) > 0:
 		return 0, errors.New("at: only an exact sweep takes it; a sampled one ends at steps")
 	}
-	if _, err = r.horizon(m); err != nil {
+	if _, err = horizon(r.RunRequest, m); err != nil {
 		return 0, err
 	}
 	if err = checkWindow(r.Fit); err != nil {
 		return 0, err
 	}
-	paths, _, err := r.resolve(m, maxPaths)
+	paths, _, err := pathsAndSeed(r.Sampling, m, maxPaths)
 	return ensemble.UsefulShares(paths), err
 }
 
 // source is the model at one cell.
-func (p *sweepPlan) source(cell int) Source {
+func (p *sweepPlan) source(cell int) api.Source {
 	set := map[string]json.RawMessage{}
 	maps.Copy(set, p.Set)
 	for axis, i := range p.Grid.index(cell) {
-		set[p.Grid[axis].Name] = Encode(p.Grid[axis].Values[i])
+		set[p.Grid[axis].Name] = api.Encode(p.Grid[axis].Values[i])
 	}
-	return Source{p.Text, set}
+	return api.Source{Text: p.Text, Set: set}
 }
 
 // sampledCell holds the experiments of one cell. Either may be nil.
@@ -122,13 +79,13 @@ type sampledCell struct {
 
 func (p *sweepPlan) sampled(cell int) (c *sampledCell, err error) {
 	c = &sampledCell{}
-	sampling := Sampling{p.source(cell), p.Paths, p.Seed}
-	m, err := sampling.parse()
+	sampling := api.Sampling{Source: p.source(cell), Paths: p.Paths, Seed: p.Seed}
+	m, err := parse(sampling.Source)
 	if err != nil {
 		return nil, err
 	}
 	if p.Measure != "run" {
-		plan, err := LawRequest{Sampling: sampling, State: p.State, Direction: p.Direction}.derive(m)
+		plan, err := deriveLaw(api.LawRequest{Sampling: sampling, State: p.State, Direction: p.Direction}, m)
 		if err == nil {
 			c.law, err = plan.compile(m)
 		}
@@ -136,7 +93,7 @@ func (p *sweepPlan) sampled(cell int) (c *sampledCell, err error) {
 			return c, err
 		}
 	}
-	if c.steps, err = p.horizon(m); err != nil {
+	if c.steps, err = horizon(p.RunRequest, m); err != nil {
 		return nil, err
 	}
 	from, _ := window(p.Fit, float64(c.steps))
@@ -225,7 +182,7 @@ func (s *sweep) gather(m message) error {
 func (s *sweep) finish(cell int) *Cell {
 	c := &Cell{Index: s.Grid.index(cell)}
 	for axis, i := range c.Index {
-		c.Set.add(s.Grid[axis].Name, s.Grid[axis].Values[i])
+		c.Set.Add(s.Grid[axis].Name, s.Grid[axis].Values[i])
 	}
 	delete(s.waiting, cell)
 	s.finished[cell] = c
@@ -234,20 +191,21 @@ func (s *sweep) finish(cell int) *Cell {
 
 func (c *sampledCell) describe(cell *Cell, fit []float64) {
 	if c.law != nil {
-		cell.Law = c.law.describe(Options{}, 0)
+		cell.Law = c.law.describe(api.ResultOptions{}, 0)
 	}
 	if c.run == nil {
 		return
 	}
 	list := c.run.summary.Checkpoints()
 	last := list[len(list)-1]
-	cell.Run = &CellRun{K: last.K, Paths: last.Paths, Diverged: last.Diverged}
+	cell.Run = &api.CellRun{K: last.K, Paths: last.Paths, Diverged: last.Diverged}
 	for i, e := range last.Estimates {
-		cell.Run.Observables.add(c.run.model.Observables[i].Name, CellObservable{e.Mean, e.Stderr, slope(c.run.curve(list, i), fit)})
+		cell.Run.Observables.Add(c.run.model.Observables[i].Name,
+			api.CellObservable{Mean: e.Mean, Stderr: e.Stderr, Slope: slope(c.run.curve(list, i), fit)})
 	}
 }
 
-func (s *sweep) result(_ goal, _ Options, seconds float64) any {
+func (s *sweep) result(_ goal, _ api.ResultOptions, seconds float64) any {
 	r := &SweepResult{Axes: s.Grid, Exact: s.Exact, Total: len(s.finished), Seconds: seconds}
 	for _, c := range s.finished {
 		if c != nil {

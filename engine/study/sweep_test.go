@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"monro/engine/api"
 )
 
-func over(pairs ...string) (axes []AxisRequest) {
+func over(pairs ...string) (axes []api.Axis) {
 	for i := 0; i < len(pairs); i += 2 {
-		axes = append(axes, AxisRequest{pairs[i], Encode(pairs[i+1])})
+		axes = append(axes, api.Axis{Name: pairs[i], Values: api.Encode(pairs[i+1])})
 	}
 	return axes
 }
@@ -23,7 +25,7 @@ func TestAxisValues(t *testing.T) {
 		"2:2:3":          {2, 2, 2},
 		"0, 1/2, 2^3":    {0, 0.5, 8},
 	} {
-		if got, err := over("a", text)[0].values(); !slices.Equal(got, want) {
+		if got, err := axisValues(over("a", text)[0]); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", text, got, err)
 		}
 	}
@@ -38,27 +40,27 @@ func TestCellsComeCoarseFirst(t *testing.T) {
 
 func TestACellEqualsItsRun(t *testing.T) {
 	text := presetText("bias-tracker")
-	request := SweepRequest{RunRequest: RunRequest{sampling(text, 100, "gamma", 2, "a", 0.9), new(300.0)}, Over: over("a", "0.6,0.8", "rho", "0:1:3")}
+	request := api.SweepRequest{RunRequest: api.RunRequest{Sampling: sampling(text, 100, "gamma", 2, "a", 0.9), Steps: new(300.0)}, Over: over("a", "0.6,0.8", "rho", "0:1:3")}
 	r := resultOf[SweepResult](newCrew(t, request, 1).finish())
 	sameJSON(t, "in 3 shares", resultOf[SweepResult](newCrew(t, request, 3).finish()), r)
 	if r.Partial || len(r.Cells) != 6 {
-		t.Fatalf("got %s", Encode(r))
+		t.Fatalf("got %s", api.Encode(r))
 	}
-	o := runOf(t, sampling(text, 100, "gamma", 2, "a", 0.8, "rho", 0.5), 300).Observables.get("plain")
-	sameJSON(t, "cell", r.Cells[4].Run.Observables.get("plain"), CellObservable{last(o.Mean), last(o.Stderr), o.Slope})
+	o := runOf(t, sampling(text, 100, "gamma", 2, "a", 0.8, "rho", 0.5), 300).Observables.Get("plain")
+	sameJSON(t, "cell", r.Cells[4].Run.Observables.Get("plain"), api.CellObservable{Mean: last(o.Mean), Stderr: last(o.Stderr), Slope: o.Slope})
 }
 
 func TestABadCellDoesNotStopASweep(t *testing.T) {
 	const text = "param i = 1\nlet v = [5, 6]\nstate x = 1\nx' = i\nobserve o = v[x] + zeros(i + 1)[1]"
-	r := resultOf[SweepResult](newCrew(t, SweepRequest{RunRequest: RunRequest{sampling(text, 40), new(3.0)}, Over: over("i", "-1,3,2")}, 2).finish())
-	if r.Partial || r.Cells[0].Error == "" || !strings.Contains(r.Cells[1].Error, "3") || r.Cells[2].Run.Observables.get("o").Mean != 6 {
-		t.Errorf("got %s", Encode(r))
+	r := resultOf[SweepResult](newCrew(t, api.SweepRequest{RunRequest: api.RunRequest{Sampling: sampling(text, 40), Steps: new(3.0)}, Over: over("i", "-1,3,2")}, 2).finish())
+	if r.Partial || r.Cells[0].Error == "" || !strings.Contains(r.Cells[1].Error, "3") || r.Cells[2].Run.Observables.Get("o").Mean != 6 {
+		t.Errorf("got %s", api.Encode(r))
 	}
 }
 
 // BenchmarkCells is mostly the cost of preparing a cell.
 func BenchmarkCells(b *testing.B) {
-	request := SweepRequest{RunRequest: RunRequest{sampling(presetText("bias-tracker"), 64), new(100.0)}, Over: over("a", "0.55:0.95:5", "rho", "0.03:0.98:5")}
+	request := api.SweepRequest{RunRequest: api.RunRequest{Sampling: sampling(presetText("bias-tracker"), 64), Steps: new(100.0)}, Over: over("a", "0.55:0.95:5", "rho", "0.03:0.98:5")}
 	for b.Loop() {
 		newCrew(b, request, 1).finish()
 	}
@@ -66,8 +68,8 @@ func BenchmarkCells(b *testing.B) {
 
 // BenchmarkPredictedDiagram derives the 400 cells of a phase diagram.
 func BenchmarkPredictedDiagram(b *testing.B) {
-	request := SweepRequest{
-		RunRequest: RunRequest{Sampling: sampling(presetText("bias-tracker"), 1)}, Over: over("a", "0.51:0.97:20", "rho", "0:1:20"),
+	request := api.SweepRequest{
+		RunRequest: api.RunRequest{Sampling: sampling(presetText("bias-tracker"), 1)}, Over: over("a", "0.51:0.97:20", "rho", "0:1:20"),
 		Exact: true, Exponents: true, Quick: true,
 	}
 	for b.Loop() {
@@ -77,7 +79,7 @@ func BenchmarkPredictedDiagram(b *testing.B) {
 
 func TestAnExactCellEqualsItsTheory(t *testing.T) {
 	text := presetText("bias-tracker")
-	request := SweepRequest{RunRequest: RunRequest{Sampling: sampling(text, 1)}, Over: over("rho", "0:1:3"), Exact: true, At: []float64{1e6}}
+	request := api.SweepRequest{RunRequest: api.RunRequest{Sampling: sampling(text, 1)}, Over: over("rho", "0:1:3"), Exact: true, At: []float64{1e6}}
 	r := resultOf[SweepResult](newCrew(t, request, 2).finish())
 	sameJSON(t, "cell", r.Cells[1].Theory, must(Theory(TheoryRequest{Source: sampling(text, 1, "rho", 0.5).Source, At: request.At, Brief: true})))
 	if r.Partial {

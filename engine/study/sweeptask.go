@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"time"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/kernel"
 	"monro/engine/wire"
@@ -45,7 +46,7 @@ func (s *sweep) start(host kernel.Host, share ensemble.Share) (task, error) {
 	return t, nil
 }
 
-func (t *sweepTask) advance(_ goal, deadline time.Time) (Progress, error) {
+func (t *sweepTask) advance(_ goal, deadline time.Time) (api.Progress, error) {
 	work := t.sample
 	if t.plan.Exact {
 		work = t.derive
@@ -53,13 +54,13 @@ func (t *sweepTask) advance(_ goal, deadline time.Time) (Progress, error) {
 	for t.done < len(t.cells) {
 		fraction, err := work(t.cells[t.done], deadline)
 		if err != nil {
-			return Progress{}, err
+			return api.Progress{}, err
 		}
 		if t.done < len(t.cells) && time.Until(deadline) <= 0 {
-			return Progress{Fraction: (float64(t.done) + fraction) / float64(len(t.cells))}, nil
+			return api.Progress{Fraction: (float64(t.done) + fraction) / float64(len(t.cells))}, nil
 		}
 	}
-	return Progress{Done: true, Fraction: 1}, nil
+	return api.Progress{Done: true, Fraction: 1}, nil
 }
 
 // report ends the work on the current cell.
@@ -88,7 +89,7 @@ func (t *sweepTask) derive(cell int, _ time.Time) (float64, error) {
 	if err != nil {
 		return t.fail(err)
 	}
-	t.report(wholeWeight, Encode(answer))
+	t.report(wholeWeight, api.Encode(answer))
 	return 0, nil
 }
 

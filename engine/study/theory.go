@@ -23,7 +23,7 @@ import (
 
 // TheoryRequest asks for all that can be said of a model without simulating it.
 type TheoryRequest struct {
-	Source
+	api.Source
 	At        []float64 `json:"at,omitempty"`        // the steps at which to give exact moments and asymptotes
 	State     string    `json:"state,omitempty"`     // for the stationary law; by default the first with a constant step
 	Direction []float64 `json:"direction,omitempty"` // to project it on; by default its first coordinate
@@ -34,9 +34,9 @@ type TheoryRequest struct {
 
 // TheoryResult is the theory of a model. A part that does not apply is absent, and Assumptions says why.
 type TheoryResult struct {
-	Equilibrium Named[[]float64]   `json:"equilibrium"`
-	Chains      Named[ChainReport] `json:"chains"`
-	Assumptions []api.Assumption   `json:"assumptions"`
+	Equilibrium api.Named[[]float64]   `json:"equilibrium"`
+	Chains      api.Named[ChainReport] `json:"chains"`
+	Assumptions []api.Assumption       `json:"assumptions"`
 	// ConstantStep lists the states that Stationary can be asked about.
 	ConstantStep []string             `json:"constantStep"`
 	Stationary   *Stationary          `json:"stationary,omitempty"`
@@ -82,7 +82,7 @@ func Theory(r TheoryRequest) (*TheoryResult, error) {
 }
 
 func (r TheoryRequest) analyse() (*field.Analysis, error) {
-	m, err := r.parse()
+	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func (r *TheoryResult) addEquilibria(a *field.Analysis) {
 		if root, err := a.Limit(i); err != nil {
 			r.note(theory.Reason(api.HasRoot, err).About(state.Name))
 		} else {
-			r.Equilibrium.add(state.Name, root)
+			r.Equilibrium.Add(state.Name, root)
 		}
 		if sys, err := a.Of(i); err == nil && stationary.Constant(sys, i) {
 			r.ConstantStep = append(r.ConstantStep, state.Name)

@@ -7,15 +7,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"monro/engine/api"
 )
 
 // Formula is a statement, typeset.
-type Formula struct {
-	Kind   string `json:"kind"` // the statement's keyword
-	Name   string `json:"name"`
-	Symbol string `json:"symbol"` // the name in LaTeX, without the step count
-	TeX    string `json:"tex"`
-}
+type Formula = api.Formula
 
 // mostShown is how many entries of a row, or rows of a matrix, are typeset.
 const mostShown = 8
@@ -37,7 +34,7 @@ func LaTeX(f *File) []Formula {
 		if s.Keyword != "observe" {
 			t[s.Name] = varies
 		}
-		formulas = append(formulas, Formula{s.Keyword, s.Name, symbol(s.Name, ""), t.statement(s)})
+		formulas = append(formulas, Formula{Kind: s.Keyword, Name: s.Name, Symbol: symbol(s.Name, ""), TeX: t.statement(s)})
 	}
 	return formulas
 }

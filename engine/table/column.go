@@ -8,14 +8,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"monro/engine/api"
 )
 
 // Column describes one column of a table.
-type Column struct {
-	Name string `json:"name,omitempty"` // from the header
-	// Levels are the texts that the column's cells stand for: a cell holds 1 for the first. Nil for a column of numbers.
-	Levels []string `json:"levels,omitempty"`
-}
+type Column = api.Column
 
 // checkColumns reports where descriptions that came from outside disagree with the numbers.
 func (t *Table) checkColumns() error {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"monro/engine/api"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -18,11 +20,7 @@ const (
 )
 
 // Table is a rectangle of finite numbers.
-type Table struct {
-	Rows    [][]float64 `json:"rows"`
-	Columns []Column    `json:"columns,omitempty"` // nil if none has a name or levels
-	Notes   []string    `json:"notes"`             // what was skipped or converted
-}
+type Table api.Table
 
 // row is a line of cells. Messages count rows and columns as the file does, from 1.
 type row struct {

@@ -6,7 +6,7 @@ import { platform } from "./engine/platform.ts";
 import { EngineError, ModelError } from "./errors.ts";
 import type { Watchable } from "./options.ts";
 import { gpuCrew, type Member, quickLane, runCrew, slowLane, sweepCrew } from "./pool.ts";
-import type { AdvanceRequest, Plan, Progress, SampledVerb } from "./results/job.ts";
+import type { JobRequest, Plan, Progress, SampledVerb } from "./results/job.ts";
 import type { Backend, ResultOptions } from "./results/run.ts";
 
 /** Milliseconds: a slice, the first slice (short, for an early picture), and the least time between reports. */
@@ -17,7 +17,7 @@ const mostWorkers = 256;
 /** Beyond this many, a typical ensemble gains less than the workers cost to start and to keep. */
 const mostByDefault = 16;
 
-export type Goal = Pick<AdvanceRequest, "to" | "samples">;
+export type Goal = Pick<JobRequest, "to" | "samples">;
 
 export interface Task<Result> extends Watchable<Result> {
   goal: Goal;

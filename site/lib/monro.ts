@@ -2,9 +2,12 @@
 
 export { EngineError, ModelError } from "./errors.ts";
 export type * from "./options.ts";
+export type { Sampling } from "./options.ts";
+export type { Assumption } from "./results/assumption.ts";
 export type * from "./results/check.ts";
 export type { LawResult } from "./results/law.ts";
 export type * from "./results/run.ts";
+export type { Correctors, GaussianLimit as Limit, Parts } from "./results/stationary.ts";
 export type * from "./results/sweep.ts";
 export type * from "./results/theory.ts";
 export { open, type Simulation } from "./simulation.ts";

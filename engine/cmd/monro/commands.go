@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"monro/engine/api"
 	"monro/engine/presets"
 	"monro/engine/study"
 )
@@ -71,7 +72,7 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run() error {
-	return c.with(func(source study.Source) error {
+	return c.with(func(source api.Source) error {
 		checked, err := study.CheckFully(source)
 		if err != nil {
 			return err
@@ -90,7 +91,7 @@ type theoryCommand struct {
 }
 
 func (c *theoryCommand) Run() error {
-	return c.with(func(source study.Source) error {
+	return c.with(func(source api.Source) error {
 		result, err := study.Theory(study.TheoryRequest{
 			Source: source, At: c.At, State: c.State, Direction: c.Direction, Quick: c.Quick, Mixing: c.Mixing,
 		})
@@ -108,8 +109,8 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run() error {
-	return c.perform(wishes{c.Fit, c.Samples.value}, func(sampling study.Sampling) (*study.Plan, error) {
-		return study.RunRequest{Sampling: sampling, Steps: c.Steps.value}.Plan()
+	return c.perform(wishes{c.Fit, c.Samples.value}, func(sampling api.Sampling) (*study.Plan, error) {
+		return study.PlanRun(api.RunRequest{Sampling: sampling, Steps: c.Steps.value})
 	})
 }
 
@@ -120,8 +121,8 @@ type lawCommand struct {
 }
 
 func (c *lawCommand) Run() error {
-	return c.perform(wishes{}, func(sampling study.Sampling) (*study.Plan, error) {
-		return study.LawRequest{Sampling: sampling, At: c.At.value, State: c.State, Direction: c.Direction}.Plan()
+	return c.perform(wishes{}, func(sampling api.Sampling) (*study.Plan, error) {
+		return study.PlanLaw(api.LawRequest{Sampling: sampling, At: c.At.value, State: c.State, Direction: c.Direction})
 	})
 }
 
@@ -137,9 +138,9 @@ type sweepCommand struct {
 }
 
 func (c *sweepCommand) Run() error {
-	return c.perform(wishes{}, func(sampling study.Sampling) (*study.Plan, error) {
-		request := study.SweepRequest{
-			RunRequest: study.RunRequest{Sampling: sampling, Steps: c.Steps.value},
+	return c.perform(wishes{}, func(sampling api.Sampling) (*study.Plan, error) {
+		request := api.SweepRequest{
+			RunRequest: api.RunRequest{Sampling: sampling, Steps: c.Steps.value},
 			Exact:      c.Exact, At: c.At, Quick: c.Quick, Measure: c.Measure, Fit: c.Fit, State: c.State, Direction: c.Direction,
 		}
 		for _, axis := range c.Over {
@@ -147,8 +148,8 @@ func (c *sweepCommand) Run() error {
 			if err != nil {
 				return nil, err
 			}
-			request.Over = append(request.Over, study.AxisRequest{Name: name, Values: study.Encode(values)})
+			request.Over = append(request.Over, api.Axis{Name: name, Values: api.Encode(values)})
 		}
-		return request.Plan()
+		return study.PlanSweep(request)
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/kernel"
 	"monro/engine/kernel/native"
@@ -46,7 +47,7 @@ type wishes struct {
 }
 
 // perform plans a sampled verb, does the work or one shard of it, and writes the outcome.
-func (f *samplingFlags) perform(w wishes, planner func(study.Sampling) (*study.Plan, error)) error {
+func (f *samplingFlags) perform(w wishes, planner func(api.Sampling) (*study.Plan, error)) error {
 	workers := runtime.GOMAXPROCS(0)
 	if f.Workers != nil {
 		workers = *f.Workers
@@ -57,10 +58,10 @@ func (f *samplingFlags) perform(w wishes, planner func(study.Sampling) (*study.P
 	if err := f.checkWritable(); err != nil {
 		return err
 	}
-	return f.with(func(source study.Source) error {
-		sampling := study.Sampling{Source: source, Paths: f.Paths.value}
+	return f.with(func(source api.Source) error {
+		sampling := api.Sampling{Source: source, Paths: f.Paths.value}
 		if f.Seed != "" {
-			sampling.Seed = study.Encode(f.Seed)
+			sampling.Seed = api.Encode(f.Seed)
 		}
 		plan, err := planner(sampling)
 		if err != nil {
@@ -88,7 +89,7 @@ func (c crew) open() (*study.Job, error) {
 		err = job.Aim(nil, c.wishes.Samples)
 	}
 	if err == nil {
-		_, err = job.Result(study.Options{Fit: c.wishes.Fit})
+		_, err = job.Result(api.ResultOptions{Fit: c.wishes.Fit})
 	}
 	return job, err
 }
@@ -111,7 +112,7 @@ func (c crew) showResult(output outputFlags) error {
 }
 
 func (c crew) show(gatherer *study.Job, output outputFlags) error {
-	result, err := gatherer.Result(study.Options{Detail: output.format() == "json", Fit: c.wishes.Fit})
+	result, err := gatherer.Result(api.ResultOptions{Detail: output.format() == "json", Fit: c.wishes.Fit})
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/presets"
 	"monro/engine/study"
 	"monro/engine/syntax"
@@ -26,7 +27,7 @@ type modelFlags struct {
 }
 
 // with checks the model, prints its notices and calls work. It places errors in the model's file.
-func (f modelFlags) with(work func(study.Source) error) error {
+func (f modelFlags) with(work func(api.Source) error) error {
 	source, err := f.source()
 	if err != nil {
 		return err
@@ -38,13 +39,13 @@ func (f modelFlags) with(work func(study.Source) error) error {
 		}
 		err = work(source)
 	}
-	if problem, ok := errors.AsType[*study.Problem](err); ok && problem.Span != nil {
+	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Span != nil {
 		return placedError{f.Model, source.Text, problem}
 	}
 	return err
 }
 
-func (f modelFlags) source() (source study.Source, err error) {
+func (f modelFlags) source() (source api.Source, err error) {
 	if source.Text, err = f.text(); err != nil {
 		return source, err
 	}
@@ -108,7 +109,7 @@ func assignment(flag, text string) (name, value string, err error) {
 func settingValue(value string) (json.RawMessage, error) {
 	file, isTable := strings.CutPrefix(value, "@")
 	if !isTable {
-		return study.Encode(value), nil
+		return api.Encode(value), nil
 	}
 	data, err := readFile(file)
 	if err != nil {
@@ -121,13 +122,13 @@ func settingValue(value string) (json.RawMessage, error) {
 	for _, note := range read.Notes {
 		fmt.Fprintf(os.Stderr, "%s: notice: %s\n", file, plain(note))
 	}
-	return study.Encode(read.Rows), nil
+	return api.Encode(read.Rows), nil
 }
 
 // placedError is a problem at a place in a file.
 type placedError struct {
 	file, text string
-	problem    *study.Problem
+	problem    *api.Problem
 }
 
 func (e placedError) Error() string {

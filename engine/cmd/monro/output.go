@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"monro/engine/api"
 	"monro/engine/study"
 )
 
@@ -35,7 +36,7 @@ func (f outputFlags) format() string {
 func (f outputFlags) show(result any) error {
 	switch f.format() {
 	case "json":
-		return f.write(append(study.Encode(result), '\n'))
+		return f.write(append(api.Encode(result), '\n'))
 	case "csv":
 		return f.write(viewOf(result).sheet().csv())
 	default:
@@ -86,13 +87,13 @@ type view interface {
 
 func viewOf(result any) view {
 	switch r := result.(type) {
-	case []study.Preset:
+	case []api.Preset:
 		return presetsView(r)
-	case *study.CheckResult:
+	case *api.CheckResult:
 		return checkView{r}
-	case *study.RunResult:
+	case *api.RunResult:
 		return runView{r}
-	case *study.LawResult:
+	case *api.LawResult:
 		return lawView{r}
 	case *study.SweepResult:
 		return sweepView{r}
@@ -121,7 +122,7 @@ func (s sheet) csv() []byte {
 		record := make([]string, len(row))
 		for i, cell := range row {
 			if text, isText := cell.(string); !isText {
-				record[i] = strings.TrimPrefix(string(study.Encode(cell)), "null")
+				record[i] = strings.TrimPrefix(string(api.Encode(cell)), "null")
 			} else if record[i] = plain(text); strings.IndexAny(strings.TrimSpace(record[i]), "=+-@") == 0 {
 				record[i] = "'" + record[i]
 			}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/study"
 )
@@ -67,7 +68,7 @@ func (c crew) writeShard(share ensemble.Share, output outputFlags) error {
 	if err != nil {
 		return err
 	}
-	return output.write(append(study.Encode(shardFile{shardFormat, shardVersion, checksum(content), content}), '\n'))
+	return output.write(append(api.Encode(shardFile{shardFormat, shardVersion, checksum(content), content}), '\n'))
 }
 
 func readShard(name string) (s shard, err error) {
@@ -94,7 +95,7 @@ func (s shard) difference(t shard) string {
 		return "another model"
 	case s.Monro != t.Monro:
 		return "another version of monro"
-	case !bytes.Equal(study.Encode([]any{s.Plan, s.Wishes}), study.Encode([]any{t.Plan, t.Wishes})):
+	case !bytes.Equal(api.Encode([]any{s.Plan, s.Wishes}), api.Encode([]any{t.Plan, t.Wishes})):
 		return "another command or other options"
 	case s.Shards != t.Shards:
 		return "another number of shards"

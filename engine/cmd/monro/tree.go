@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"monro/engine/study"
+	"monro/engine/api"
 )
 
 // tree is a JSON value whose objects keep their order.
@@ -16,7 +16,7 @@ type tree struct {
 	items []tree   // an object's or a list's; nil for a leaf
 }
 
-func treeOf(result any) tree { return readTree(json.NewDecoder(bytes.NewReader(study.Encode(result)))) }
+func treeOf(result any) tree { return readTree(json.NewDecoder(bytes.NewReader(api.Encode(result)))) }
 
 // readTree reads JSON that is known to be well formed.
 func readTree(d *json.Decoder) tree {

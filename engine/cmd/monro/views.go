@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"monro/engine/stats"
+	"monro/engine/api"
 	"monro/engine/study"
 )
 
-type presetsView []study.Preset
+type presetsView []api.Preset
 
 func (v presetsView) sheet() sheet {
 	rows := sheet{{"name", "group", "title"}}
@@ -22,7 +22,7 @@ func (v presetsView) sheet() sheet {
 
 func (v presetsView) print(p *page) { p.table("", v.sheet()) }
 
-type checkView struct{ *study.CheckResult }
+type checkView struct{ *api.CheckResult }
 
 func (v checkView) sheet() sheet {
 	rows := sheet{{"kind", "name", "description"}}
@@ -56,7 +56,7 @@ func (v checkView) sheet() sheet {
 
 func (v checkView) print(p *page) { p.table("", v.sheet()[1:]) }
 
-type runView struct{ *study.RunResult }
+type runView struct{ *api.RunResult }
 
 func (v runView) sheet() sheet {
 	if v.Samples != nil {
@@ -130,7 +130,7 @@ func (v runView) print(p *page) {
 	}
 }
 
-func slopeText(s stats.Slope) string {
+func slopeText(s api.Slope) string {
 	if math.IsNaN(s.Value) {
 		return "no slope: " + s.Note
 	}
@@ -141,7 +141,7 @@ func slopeText(s stats.Slope) string {
 	return fmt.Sprintf("slope %.3f over k = %s to %s (%s)", s.Value, readable(s.From), readable(s.To), interval)
 }
 
-type lawView struct{ *study.LawResult }
+type lawView struct{ *api.LawResult }
 
 func (v lawView) sheet() sheet {
 	rows := sheet{{"key", "value"}}

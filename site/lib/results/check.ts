@@ -1,31 +1,42 @@
-/** A number that the engine could not compute, or that is not finite, is `null`. */
+// Code generated from engine/api/check.go by `go generate ./engine/api`. DO NOT EDIT.
+
+/** Maybe is a number that may be unknown or not finite. It is then NaN or infinite in Go, and null in JSON. */
 export type Maybe = number | null;
 
-/** A column of a table. */
+/** Column describes one column of a table. */
 export interface Column {
-  /** Its name in the header. */
+  /** from the header */
   name?: string;
   /** For a column of text, the texts that the cells' numbers 1, 2, … stand for. */
   levels?: string[];
 }
 
-/** A matrix, with what is known of its columns. */
+/** TableValue is a matrix, with what is known of its columns. */
 export interface TableValue {
   rows: number[][];
-  /** One for each column. Absent if none has a name or levels. */
+  /** one for each column; absent if none has a name or levels */
   columns?: Column[];
 }
 
-/** A parameter's value. Text is any constant expression of the language, such as `"1/3"`. */
+/** Table is the answer of the verb table: a rectangle of finite numbers, read from a CSV or similar file. */
+export interface Table {
+  rows: number[][];
+  /** one for each column; absent if none has a name or levels */
+  columns?: Column[];
+  /** what was skipped or converted */
+  notes: string[];
+}
+
+/** Setting is a parameter's value. Text is any constant expression of the language, such as "1/3". */
 export type Setting = number | number[] | number[][] | TableValue | string;
 
-/** A model's text, with values that replace those of its parameters. */
+/** Source is a model's text, with values that replace those of its parameters. */
 export interface Source {
   text: string;
   set?: Record<string, Setting>;
 }
 
-/** A stretch of a model's text. Lines and columns count from 1; `start` and `end` are UTF-16 offsets. */
+/** Span is a stretch of a model's text. Lines and columns count from 1; the start and end count UTF-16 units from 0. */
 export interface Span {
   start: number;
   end: number;
@@ -33,44 +44,93 @@ export interface Span {
   column: number;
 }
 
-/** An error or a notice. It has a span when a place in the text caused it. */
+/** Problem is an error or a notice, as users see it. */
 export interface Problem {
   message: string;
+  /** where a place in the text caused it */
   span?: Span;
 }
 
-export interface Param {
-  name: string;
-  value: number | number[] | number[][];
-  /** Of a matrix that is a table with names or levels. */
-  columns?: Column[];
-  /** The slider's ends. */
-  range?: [number, number];
-  log: boolean;
-  /** Where the text writes the value. */
-  span: Span;
-}
-
-/** The `check` verb's answer for a good model. A bad one fails with a {@link Problem}. */
+/** CheckResult describes a good model. A bad one fails with a Problem. */
 export interface CheckResult {
   title: string;
   about: string;
   params: Param[];
-  /** A step size is constant when it does not read k. */
-  steps: { name: string; constant: boolean }[];
-  /** `shape` is [] for a scalar, [n] for a vector and [rows, columns] for a matrix. */
-  states: { name: string; shape: number[] }[];
-  chains: { name: string; size: number }[];
-  observables: { name: string; label: string }[];
-  /** Every name that the text defines, with the keyword that defines it. */
-  names: { name: string; kind: string }[];
-  /** One line a statement. `symbol` is the TeX of the name that it defines. */
-  latex: { kind: string; name: string; symbol: string; tex: string }[];
-  run: { paths: number; steps: number; seed: string };
+  steps: StepEntry[];
+  states: StateEntry[];
+  chains: ChainEntry[];
+  observables: ObservableEntry[];
+  names: NameEntry[];
+  /** one a statement */
+  latex: Formula[];
+  run: RunDefaults;
   notices: Problem[];
 }
 
-/** An entry of the `presets` verb's list. */
+/** Param is a parameter. */
+export interface Param {
+  name: string;
+  value: number | number[] | number[][];
+  /** of a matrix that is a table with names or levels */
+  columns?: Column[];
+  /** the slider's ends */
+  range?: [number, number];
+  log: boolean;
+  /** where the text writes the value */
+  span: Span;
+}
+
+/** StepEntry is a step size. */
+export interface StepEntry {
+  name: string;
+  /** it does not read k */
+  constant: boolean;
+}
+
+/** StateEntry is a state. */
+export interface StateEntry {
+  name: string;
+  /** [] for a scalar, [n] for a vector and [rows, columns] for a matrix */
+  shape: number[];
+}
+
+/** ChainEntry is a chain. */
+export interface ChainEntry {
+  name: string;
+  size: number;
+}
+
+/** ObservableEntry is an observable. */
+export interface ObservableEntry {
+  name: string;
+  label: string;
+}
+
+/** NameEntry is a name that the text defines. */
+export interface NameEntry {
+  name: string;
+  /** the keyword that defines it */
+  kind: string;
+}
+
+/** Formula is a statement, typeset. */
+export interface Formula {
+  /** the statement's keyword */
+  kind: string;
+  name: string;
+  /** the name in LaTeX, without the step count */
+  symbol: string;
+  tex: string;
+}
+
+/** RunDefaults are what a run uses where its request is silent. */
+export interface RunDefaults {
+  paths: number;
+  steps: number;
+  seed: string;
+}
+
+/** Preset is an example model. */
 export interface Preset {
   name: string;
   group: string;
@@ -79,12 +139,7 @@ export interface Preset {
   text: string;
 }
 
-/** The `table` verb's answer: the numbers of a CSV or similar text, and what was skipped. */
-export interface Table extends TableValue {
-  notes: string[];
-}
-
-/** An entry of the `reference` verb's list. */
+/** ReferenceEntry documents one word of the language. */
 export interface ReferenceEntry {
   name: string;
   kind: "statement" | "keyword" | "law" | "function" | "constant";

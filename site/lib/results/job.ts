@@ -1,50 +1,58 @@
-import type { Backend, Origin, ResultOptions } from "./run.ts";
+// Code generated from engine/api/job.go by `go generate ./engine/api`. DO NOT EDIT.
+import type { ResultOptions, Backend } from "./run.ts";
 
-/** The `plan` verb takes a sampled verb's request with its name: `{ verb: "run", text, paths }`. */
-export type SampledVerb = "run" | "law" | "sweep";
+/**
+ * SampledVerb is a verb that is planned, split into shares and merged.
+ * The verb plan takes its request with its name: { verb: "run", text, paths }.
+ */
+export type SampledVerb =
+  | "run"
+  | "law"
+  | "sweep";
 
-/** The `plan` verb's answer. Only the fields below are public: hand the whole of it to `open`. */
+/** Plan is the public part of a checked request. Hand the whole of it to the verb open. */
 export interface Plan {
   verb: SampledVerb;
-  /** More shares than this would leave some with nothing to do. */
+  /** more would leave some idle */
   shares: number;
-  /** Where a run ends when `advance` names no step. */
+  /** where a run ends if no other step is named */
   steps: number;
 }
 
-/** Starts share `share` (from 0) of `shares`, under a number that the caller chooses. */
-export interface OpenRequest {
+/** OpenRequest starts one share of a plan. */
+export interface OpenRequest<WholePlan = unknown> {
+  /** a number that the caller chooses */
   job: number;
-  plan: Plan;
+  plan: WholePlan;
+  /** from 0 */
   share: number;
   shares: number;
   backend?: Backend;
 }
 
-/** Works for about `budget` milliseconds. It answers with {@link Progress}, and a blob of what is new, if anything. */
-export interface AdvanceRequest {
+/**
+ * JobRequest is the request of advance, merge, result and close. Each first merges the blobs that come with it.
+ * A blob must reach one and the same job once, and those of one share in order.
+ */
+export interface JobRequest extends ResultOptions {
   job: number;
-  budget: number;
-  /** The step that a run goes on to. */
+  /** advance works for about this many milliseconds */
+  budget?: number;
+  /** the step that a run advances to */
   to?: number;
-  /** A run also reports the final values of this many paths. */
+  /** a run also reports the final values of this many paths */
   samples?: number;
 }
 
-export interface Progress extends Pick<Origin, "emulated"> {
+/** Progress says how far one share has come. It is the answer of advance, with a blob of what is new. */
+export interface Progress {
   done: boolean;
-  /** The part of this share's work that is done, from 0 to 1. */
+  /** of the share's work, from 0 to 1 */
   fraction: number;
-  /** The furthest step of any path of this share. After a stop, go on from the largest over the shares. */
+  /** the least goal that the share can still meet */
   k: number;
-  /** Whether a run's batches take turns, so that every path reaches `k` only at the end of the work. */
+  /** Whether a run's batches take turns, so that every path reaches k only at the end of the work. */
   streamed?: boolean;
+  /** Why a GPU has stepped some paths in float64, if it has. */
+  emulated?: string;
 }
-
-/** `merge` takes `{ job }` and blobs. Each blob must reach one and the same job once, each share's in order. */
-export interface JobRequest {
-  job: number;
-}
-
-/** `result` takes blobs as `merge` does, then answers with the result so far. */
-export type ResultRequest = JobRequest & ResultOptions;

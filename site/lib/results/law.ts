@@ -1,57 +1,87 @@
+// Code generated from engine/api/law.go by `go generate ./engine/api`. DO NOT EDIT.
 import type { Maybe } from "./check.ts";
-import type { Origin, RunRequest } from "./run.ts";
+import type { Sampling, Origin } from "./run.ts";
 
-export interface LawRequest extends Omit<RunRequest, "steps"> {
-  /** The law after exactly this many steps, in place of the stationary law. */
+/** LawRequest asks for samples of a state with a constant step, projected on a direction. */
+export interface LawRequest extends Sampling {
+  /** the law at this step, in place of the stationary law */
   at?: number;
-  /** The default is the first state with a constant step. */
+  /** by default the first with a constant step */
   state?: string;
-  /** The default is the state's first coordinate. */
+  /** by default the state's first coordinate */
   direction?: number[];
 }
 
-/** The sampled law of Y = u·(X − x*)/√α, beside its Gaussian limit N(0, sigma²). */
+/** LawResult is the sampled law of Y = u·(X − x*)/√α, beside its Gaussian limit N(0, sigma²). */
 export interface LawResult extends Origin {
   state: string;
-  /** The unit vector u. */
+  /** the unit vector u */
   direction: number[];
   alpha: number;
   sigma: number;
   paths: number;
   seed: string;
-  /** How many samples there are so far: one a path. */
+  /** so far: one a path */
   samples: number;
-  /** Steps before sampling. With `at`, it is `at`. */
+  /** the steps before the first sample */
   burnIn: number;
   stationary: boolean;
   partial: boolean;
   diverged: number;
   pathSteps: number;
   seconds: number;
-  w1: {
-    value: Maybe;
-    /** A 95% interval for the true distance. */
-    low: Maybe;
-    high: Maybe;
-    /** What perfect samples of the limit would give on average. */
-    floor: Maybe;
-    /** False where the floor hides the signal. */
-    resolved: boolean;
-    /** About how many samples would show the distance, when it is not resolved. */
-    samplesNeeded?: number;
-  };
-  /** E Y … E Y⁴, and their standard errors. */
+  w1: SampledW1;
+  /** E Y … E Y⁴ */
   moments: Maybe[];
+  /** their standard errors */
   momentErrors: Maybe[];
-  /** E sin Y. */
-  sine: { value: Maybe; stderr: Maybe };
+  /** E sin Y */
+  sine: Mean;
   notes: string[];
-  /** With `detail`: `density[i]` lies between `edges[i]` and `edges[i + 1]`. */
-  histogram?: { edges: number[]; density: number[] };
-  /** With `detail`: the sample's distribution function less the Gaussian's. */
-  cdfDifference?: { y: number[]; value: number[] };
-  /** With `detail`: matching quantiles. */
-  qq?: { gaussian: number[]; sample: Maybe[] };
-  /** With `detail`, for a state of two or more coordinates: the first two of (X − x*)/√α for the first paths. */
+  /** with detail */
+  histogram?: Histogram;
+  /** with detail */
+  cdfDifference?: CDFDifference;
+  /** with detail */
+  qq?: QuantilePairs;
+  /** With detail, for a state of two or more coordinates: the first two of (X − x*)/√α for the first paths. */
   cloud?: [Maybe, Maybe][];
+}
+
+/** SampledW1 is the distance from the samples to the Gaussian. */
+export interface SampledW1 {
+  value: Maybe;
+  /** of a 95% interval for the true distance */
+  low: Maybe;
+  high: Maybe;
+  /** what perfect samples of the Gaussian would give on average */
+  floor: Maybe;
+  /** whether the interval lies above 0 */
+  resolved: boolean;
+  /** About how many samples would show the distance, where the floor hides it. */
+  samplesNeeded?: number;
+}
+
+/** Mean is an estimate with its standard error. */
+export interface Mean {
+  value: Maybe;
+  stderr: Maybe;
+}
+
+/** Histogram has one density between each two edges. */
+export interface Histogram {
+  edges: number[];
+  density: number[];
+}
+
+/** CDFDifference is the sample's distribution function less the Gaussian's. */
+export interface CDFDifference {
+  y: number[];
+  value: number[];
+}
+
+/** QuantilePairs holds quantiles at the same probabilities. */
+export interface QuantilePairs {
+  gaussian: number[];
+  sample: Maybe[];
 }

@@ -1,91 +1,127 @@
+// Code generated from engine/api/run.go by `go generate ./engine/api`. DO NOT EDIT.
 import type { Maybe, Source } from "./check.ts";
 
-/** What is left out comes from the model's `run` statement. */
-export interface RunRequest extends Source {
+/** Sampling is what every sampled verb takes. What is left out comes from the model's run statement. */
+export interface Sampling extends Source {
   paths?: number;
-  steps?: number;
+  /** a whole number, or one as a string */
   seed?: number | string;
 }
 
-/** What a run's result should hold. */
+/** RunRequest asks for an ensemble of paths, summarised at checkpoints. */
+export interface RunRequest extends Sampling {
+  steps?: number;
+}
+
+/** ResultOptions say what a result should hold. */
 export interface ResultOptions {
-  /** Adds sample paths, local slopes and group means, which cost about ten times the rest. */
+  /** Adds what only figures need: sample paths, local slopes and group means cost about ten times the rest. */
   detail?: boolean;
-  /** The window of k for slopes. The default is the last decade. */
+  /** the window of k for slopes; by default the last decade */
   fit?: [number, number];
 }
 
-/** The slope of log |mean| against log(k + offset), with its 95% interval. */
-export interface Slope {
-  value: Maybe;
-  low: Maybe;
-  high: Maybe;
-  /** The first and last checkpoint in the window. */
-  from: number;
-  to: number;
-  /** The fitted line's values at `from` and `to`. */
-  line: [Maybe, Maybe];
-  /** Why there is no value or no interval. */
-  note?: string;
-}
+/** Backend is where paths run. */
+export type Backend =
+  | "cpu"
+  | "gpu";
 
-/** Every array that is not otherwise described has one entry a checkpoint. */
-export interface Observable {
-  label: string;
-  mean: Maybe[];
-  stderr: Maybe[];
-  quantiles: Record<"0.05" | "0.25" | "0.5" | "0.75" | "0.95", Maybe[]>;
-  slope: Slope;
-  /** With `detail`: the slope over half a decade about each checkpoint. */
-  localSlope?: { value: Maybe[]; low: Maybe[]; high: Maybe[] };
-  /** With `detail`: the first few paths, as [path][checkpoint]. */
-  paths?: Maybe[][];
-  /** With `detail`: the means of independent groups of paths, as [checkpoint][group]. */
-  groupMeans?: Maybe[][];
-}
-
-export type Backend = "cpu" | "gpu";
-
-/** Where a sampled result's paths ran. */
+/** Origin says where a sampled result's paths ran. monro.js fills it in. */
 export interface Origin {
   backend?: Backend;
   /** Why the GPU has stepped paths in float64, which is slow there. Absent if float32 has served. */
   emulated?: string;
 }
 
+/** RunResult is an ensemble's summary. Lists have one entry for each checkpoint, unless they say otherwise. */
 export interface RunResult extends Origin {
   k: number[];
-  /** The paths asked for. */
+  /** as asked for */
   paths: number;
   seed: string;
-  /** True until every path has reached the step asked for. */
+  /** until every path has reached the step asked for */
   partial: boolean;
-  /** The paths behind each checkpoint. Only a partial result has fewer than `paths`. */
+  /** of paths; fewer than were asked for only in a partial result */
   counts: number[];
-  /** The paths that have diverged by the last checkpoint, and by each. */
+  /** by the last checkpoint */
   diverged: number;
   divergedBy: number[];
   pathSteps: number;
   seconds: number;
-  /** k₀: slopes are fitted against k + offset. */
+  /** k₀: slopes are fitted against k + offset */
   offset: number;
-  /** Each step size at the checkpoints. */
+  /** the step sizes */
   steps: Record<string, Maybe[]>;
   observables: Record<string, Observable>;
-  /** With `detail`: the first few paths of the first few coordinates (`x`, `θ[2]`), as [path][checkpoint]. */
+  /** With detail: the first few paths of the first few coordinates (x, θ[2]), as [path][checkpoint]. */
   statePaths?: Record<string, Maybe[][]>;
-  /** With `detail`: the paths in each group of `groupMeans`. */
+  /** with detail: the paths in each group */
   groupSizes?: number[];
-  /** After `advance` with `samples`: states and observables at the last checkpoint, a row a path. */
-  samples?: { columns: string[]; rows: Maybe[][] };
+  /** if they were asked for */
+  samples?: Samples;
 }
 
-/** The `fit` verb: slopes over another window, from a result with `detail`. It answers with a slope an observable. */
+/** Observable is one observable's part of a RunResult. */
+export interface Observable {
+  label: string;
+  mean: Maybe[];
+  stderr: Maybe[];
+  quantiles: Record<"0.05" | "0.25" | "0.5" | "0.75" | "0.95", Maybe[]>;
+  slope: Slope;
+  /** with detail */
+  localSlope?: LocalSlopes;
+  /** with detail: the first few, as [path][checkpoint] */
+  paths?: Maybe[][];
+  /** With detail: the means of independent groups of paths, as [checkpoint][group]. */
+  groupMeans?: Maybe[][];
+}
+
+/** Slope is a least-squares line through log |mean| against log(k + offset), with a 95% interval for its slope. */
+export interface Slope {
+  value: Maybe;
+  low: Maybe;
+  high: Maybe;
+  /** the first k fitted */
+  from: number;
+  to: number;
+  /** its values at the two ends */
+  line: [Maybe, Maybe];
+  /** why there is no value or no interval */
+  note?: string;
+}
+
+/** LocalSlopes holds the slope over the half decade about each checkpoint, and its interval. */
+export interface LocalSlopes {
+  value: Maybe[];
+  low: Maybe[];
+  high: Maybe[];
+}
+
+/** Samples holds the states and then the observables of the first paths at the last checkpoint, a row a path. */
+export interface Samples {
+  columns: string[];
+  rows: Maybe[][];
+}
+
+/** FitRequest asks for slopes over another window, without running again. */
 export interface FitRequest {
-  run: Pick<RunResult, "k" | "offset" | "groupSizes"> & {
-    observables: Record<string, Pick<Observable, "mean" | "groupMeans">>;
-  };
+  run: FitRun;
   fit: [number, number];
 }
 
+/** FitRun holds the parts of a RunResult with detail that slopes come from. */
+export interface FitRun {
+  k: number[];
+  offset: number;
+  groupSizes?: number[];
+  observables: Record<string, FitObservable>;
+}
+
+/** FitObservable holds the parts of an Observable that its slope comes from. */
+export interface FitObservable {
+  mean: Maybe[];
+  groupMeans?: Maybe[][];
+}
+
+/** FitResult has a slope for each observable. */
 export type FitResult = Record<string, Slope>;

@@ -1,59 +1,76 @@
+// Code generated from engine/api/sweep.go by `go generate ./engine/api`. DO NOT EDIT.
 import type { Maybe } from "./check.ts";
 import type { LawResult } from "./law.ts";
-import type { Origin, RunRequest, Slope } from "./run.ts";
+import type { RunRequest, Origin, Slope } from "./run.ts";
 
-/** A parameter and its values: a list, or text as on the command line (`"1e-4:0.1:7:log"`, `"0,0.5,1"`). */
+/** Axis names a parameter to sweep. */
 export interface Axis {
   name: string;
+  /** A list, or text: "a,b,c", "lo:hi:n" or "lo:hi:n:log". */
   values: number[] | string;
 }
 
+/** SweepRequest asks for a run, a law or the theory at each point of a grid of parameters. */
 export interface SweepRequest extends RunRequest {
-  /** Axes of one value each give one cell by itself. */
   over: Axis[];
-  /** Theory in place of simulation. */
+  /** theory in place of simulation */
   exact?: boolean;
-  /** With `exact`: the steps k at which exact moments are wanted. */
+  /** with exact: the steps at which exact moments are wanted */
   at?: number[];
-  /** With `exact`: limits and rates only, without the exact law and the exact moments. */
+  /** with exact: limits and rates only */
   quick?: boolean;
-  /** With `exact`: each cell's theory holds only the observables' exponents, as a phase diagram needs. */
+  /** with exact: a cell's theory is cut down to its Exponents */
   exponents?: boolean;
-  /** What a sampled sweep measures. The default is the run, and the law too where the step is constant. */
+  /** What a sampled sweep measures. The default is the run, and the law too where there is one. */
   measure?: "run" | "law";
   fit?: [number, number];
   state?: string;
   direction?: number[];
 }
 
-/** The end of a cell's run. */
+/** SweepResult holds the finished cells of a sweep, which are computed from a coarse grid to a fine one. */
+export interface SweepResult<Theory = unknown> extends Origin {
+  axes: AxisValues[];
+  exact: boolean;
+  partial: boolean;
+  /** the cells of the whole sweep */
+  total: number;
+  /** last axis fastest */
+  cells: Cell<Theory>[];
+  seconds: number;
+}
+
+/** AxisValues is a swept parameter. */
+export interface AxisValues {
+  name: string;
+  values: number[];
+}
+
+/** Cell is the result at one point of the grid. */
+export interface Cell<Theory = unknown> {
+  /** its place on each axis */
+  index: number[];
+  /** the swept parameters' values */
+  set: Record<string, number>;
+  /** why it has no result; one bad cell does not stop a sweep */
+  error?: string;
+  run?: CellRun;
+  law?: LawResult;
+  /** with exact: the theory, less its curves for drawing */
+  theory?: Theory;
+}
+
+/** CellRun is the end of a cell's run. */
 export interface CellRun {
   k: number;
   paths: number;
   diverged: number;
-  observables: Record<string, { mean: Maybe; stderr: Maybe; slope: Slope }>;
+  observables: Record<string, CellObservable>;
 }
 
-export interface Cell<Theory = unknown> {
-  /** The cell's place on each axis. */
-  index: number[];
-  /** The swept parameters' values. */
-  set: Record<string, number>;
-  /** Why the cell has no result. One bad cell does not stop a sweep. */
-  error?: string;
-  run?: CellRun;
-  law?: LawResult;
-  /** With `exact`: the `theory` verb's answer, less its curves for drawing. */
-  theory?: Theory;
-}
-
-export interface SweepResult<Theory = unknown> extends Origin {
-  axes: { name: string; values: number[] }[];
-  exact: boolean;
-  partial: boolean;
-  /** How many cells the whole sweep has. */
-  total: number;
-  /** The finished cells, last axis fastest. They are computed from a coarse grid to a fine one. */
-  cells: Cell<Theory>[];
-  seconds: number;
+/** CellObservable is an observable at the end of a cell's run. */
+export interface CellObservable {
+  mean: Maybe;
+  stderr: Maybe;
+  slope: Slope;
 }

@@ -5,7 +5,7 @@ import { useWork, type ViewProps } from "../../app/view.ts";
 import { WorkStatus } from "../../app/widgets/index.ts";
 import { rich, type Text } from "../../figure/index.ts";
 import { type CheckResult, type TheoryResult, theory } from "../../lib/monro.ts";
-import type { Correctors } from "../../lib/results/theory.ts";
+import type { Correctors } from "../../lib/results/stationary.ts";
 import { Choice, choice } from "../options.tsx";
 import { Panel } from "../Panel.tsx";
 import { autocovarianceFigure, graphFigure, mixingFigure, stationaryFigure } from "./chain.ts";

@@ -1,4 +1,4 @@
-package study
+package api
 
 import (
 	"cmp"
@@ -20,9 +20,18 @@ type Entry[T any] struct {
 	Value T
 }
 
-func (n *Named[T]) add(name string, value T) { *n = append(*n, Entry[T]{name, value}) }
+// Add appends an entry.
+func (n *Named[T]) Add(name string, value T) { *n = append(*n, Entry[T]{name, value}) }
 
-func (n Named[T]) encode(e *encoder) {
+// Get is the value of the entry with a name, or the zero value if there is none.
+func (n Named[T]) Get(name string) (value T) {
+	if i := slices.IndexFunc(n, func(e Entry[T]) bool { return e.Name == name }); i >= 0 {
+		return n[i].Value
+	}
+	return value
+}
+
+func (n Named[T]) encode(e *Encoder) {
 	e.put('{')
 	for i := range n {
 		e.key(n[i].Name)
@@ -34,15 +43,15 @@ func (n Named[T]) encode(e *encoder) {
 // Encoded is a result that is JSON already.
 type Encoded []byte
 
-func (text Encoded) encode(e *encoder) { e.text = append(e.text, text...) }
+func (text Encoded) encode(e *Encoder) { e.text = append(e.text, text...) }
 
 // Encode writes a result as JSON. It follows encoding/json, which refuses NaN and ±Inf, except that those become null
 // and that nil slices and maps are empty ones.
-func Encode(result any) []byte { return new(encoder).encode(result) }
+func Encode(result any) []byte { return new(Encoder).Encode(result) }
 
-// encoder writes one result after another. A run's result is mostly the one before with longer lists, so the encoder
+// Encoder writes one result after another. A run's result is mostly the one before with longer lists, so the encoder
 // remembers the text of the first lists of numbers: formatting them again would be the largest cost of a single step.
-type encoder struct {
+type Encoder struct {
 	text       []byte
 	remembered []numberList
 	lists      int // met so far in this result
@@ -54,13 +63,14 @@ type numberList struct {
 	text   []byte
 }
 
-func (e *encoder) encode(result any) []byte {
+// Encode writes the next result.
+func (e *Encoder) Encode(result any) []byte {
 	e.text, e.lists = make([]byte, 0, min(len(e.text)+256, 1<<20)), 0
 	e.value(reflect.ValueOf(result))
 	return e.text
 }
 
-func (e *encoder) value(v reflect.Value) {
+func (e *Encoder) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Invalid:
 		e.text = append(e.text, "null"...)
@@ -72,7 +82,7 @@ func (e *encoder) value(v reflect.Value) {
 		switch value := v.Interface().(type) {
 		case []float64:
 			e.numbers(value)
-		case interface{ encode(*encoder) }:
+		case interface{ encode(*Encoder) }:
 			value.encode(e)
 		case json.Marshaler:
 			e.standard(value)
@@ -82,7 +92,7 @@ func (e *encoder) value(v reflect.Value) {
 	}
 }
 
-func (e *encoder) byKind(v reflect.Value) {
+func (e *Encoder) byKind(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
 		e.put('{')
@@ -109,7 +119,7 @@ func (e *encoder) byKind(v reflect.Value) {
 	}
 }
 
-func (e *encoder) numbers(values []float64) {
+func (e *Encoder) numbers(values []float64) {
 	const mostLists, longest = 256, 512
 	e.put('[')
 	if len(values) > longest || e.lists == mostLists {
@@ -143,7 +153,7 @@ func (l *numberList) become(values []float64) []byte {
 	return l.text
 }
 
-func (e *encoder) fields(v reflect.Value) {
+func (e *Encoder) fields(v reflect.Value) {
 	for _, f := range fieldsOf(v.Type()) {
 		switch value := v.Field(f.index); {
 		case f.optional && isEmpty(value):
@@ -188,22 +198,22 @@ func fieldsOf(t reflect.Type) []jsonField {
 	return fields
 }
 
-func (e *encoder) put(mark byte) { e.text = append(e.text, mark) }
+func (e *Encoder) put(mark byte) { e.text = append(e.text, mark) }
 
-func (e *encoder) key(key string) {
+func (e *Encoder) key(key string) {
 	e.separate()
 	e.standard(key)
 	e.put(':')
 }
 
 // separate puts a comma before a member, unless it is the first.
-func (e *encoder) separate() {
+func (e *Encoder) separate() {
 	if last := e.text[len(e.text)-1]; last != '[' && last != '{' {
 		e.put(',')
 	}
 }
 
-func (e *encoder) standard(value any) {
+func (e *Encoder) standard(value any) {
 	text, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
