@@ -10,8 +10,8 @@ import { plain } from "../figure/text.ts";
 import { csv } from "./csv.ts";
 import { ExportMenu } from "./ExportMenu.tsx";
 import { png } from "./png.ts";
-import { ProvenanceContext, sourceOf, stem } from "./provenance.ts";
-import { save } from "./save.ts";
+import { figureSource, ProvenanceContext } from "./provenance.ts";
+import { saveExport } from "./save.ts";
 import { type Print, sheet } from "./sheet.ts";
 import { svg } from "./svg.ts";
 import { figureTable } from "./tables.ts";
@@ -30,19 +30,20 @@ export function FigureExports({ figure, view }: { figure: Description; view: Vie
   const title = plain(figure.title);
   const item =
     (extension: string, type: string, make: (print: Print) => BlobPart[] | Promise<BlobPart[]>) => async () => {
-      const source = sourceOf(provenance(), figure.calls);
+      const source = figureSource(provenance(), figure);
       const width = narrow.value ? widths.column : widths.page;
       const parts = await make({ figure, view, source, width, annotated: annotated.value });
-      save(`${stem(source.title)}-${stem(title)}.${extension}`, parts, type);
+      saveExport(source, title, extension, parts, type);
     };
   const actions = {
     PDF: item("pdf", "application/pdf", async (print) => [(await import("./pdf.ts")).pdf(print)]),
     SVG: item("svg", "image/svg+xml", (print) => [svg(sheet(print, measure), measure)]),
     PNG: item("png", "image/png", async (print) => [await png(sheet(print, measure))]),
     "Numbers as CSV": item("csv", "text/csv", ({ source }) => csv(figureTable(figure), source)),
-    "Numbers as JSON": item("json", "application/json", ({ source }) => [
-      JSON.stringify({ title, ...figureTable(figure), source }),
-    ]),
+    "Numbers as JSON": item("json", "application/json", ({ source }) => {
+      const { columns, rows } = figureTable(figure);
+      return [JSON.stringify({ title, columns, rows, source })];
+    }),
   };
   const option = (label: string, choice: typeof narrow): JSX.Element => (
     <label class="export-option">

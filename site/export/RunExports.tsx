@@ -2,11 +2,12 @@
 
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
-import type { RunResult } from "../lib/results/run.ts";
+import { copyText } from "../app/clipboard.ts";
+import type { RunResult } from "../lib/monro.ts";
 import { csv, type Table } from "./csv.ts";
 import { ExportMenu } from "./ExportMenu.tsx";
-import { modelFile, modelFileName, ProvenanceContext, sourceOf, stem } from "./provenance.ts";
-import { save } from "./save.ts";
+import { modelFile, ProvenanceContext, type Source, sourceOf, stepsShort } from "./provenance.ts";
+import { save, saveAttachments, saveExport } from "./save.ts";
 import { runTable } from "./tables.ts";
 
 interface Props {
@@ -20,21 +21,34 @@ export function RunExports({ run, samples }: Props): JSX.Element | null {
   const provenance = useContext(ProvenanceContext);
   if (!provenance) return null;
 
-  const source = () => sourceOf(provenance());
-  const name = (ending: string): string => `${stem(provenance().title)}-${ending}`;
+  const saveCsv = async (subject: string, table: Table, source: Source): Promise<void> =>
+    saveExport(source, subject, "csv", await csv(table, source), "text/csv");
   const numbers = run && {
-    "Run as CSV": async () => save(name("run.csv"), await csv(runTable(run), source()), "text/csv"),
-    "Run as JSON": () => save(name("run.json"), [JSON.stringify({ ...run, source: source() })], "application/json"),
+    "Run as CSV": () => saveCsv("run", runTable(run), sourceOf(provenance(), [["run"]], "csv")),
+    "Run as JSON": () => {
+      const source = sourceOf(provenance());
+      saveExport(source, "run", "json", [JSON.stringify({ ...run, source })], "application/json");
+    },
     "Final samples as CSV": async () => {
       const asked = provenance();
       const { k, ...table } = await samples();
-      save(name("samples.csv"), await csv(table, sourceOf({ ...asked, steps: k })), "text/csv");
+      const reached = { ...asked, steps: k, partial: stepsShort(k, asked.horizon) };
+      await saveCsv("samples", table, sourceOf(reached, [["run", "--samples", `${table.rows.length}`]], "csv"));
     },
   };
   const actions = {
     ...numbers,
-    Model: () => save(modelFileName(provenance()), [modelFile(source())], "text/plain"),
-    "Copy the command": () => navigator.clipboard.writeText(source().command),
+    Model: () => {
+      const model = provenance();
+      const { name, text, command } = modelFile(model);
+      save(name, [text], "text/plain");
+      saveAttachments(command, model);
+    },
+    "Copy the command": async () => {
+      const source = sourceOf(provenance(), [["run"]], "table");
+      await copyText(source.command);
+      saveAttachments(source.command, source);
+    },
   };
   return <ExportMenu label="Export" name="Export the run" actions={actions} />;
 }

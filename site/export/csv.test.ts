@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { provenance } from "../tests/fixtures/figures.ts";
 import { csv } from "./csv.ts";
-import { sourceOf, stem } from "./provenance.ts";
+import { sourceOf } from "./provenance.ts";
 
-const plainSource = sourceOf({ ...provenance, title: "m", parameters: { seed: 3 }, changed: [], seed: "1" });
-const lines = async (table) => (await new Blob(await csv(table, plainSource)).text()).split("\r\n").slice(0, -1);
+const plainSource = { ...sourceOf({ ...provenance, parameters: { seed: 3 }, seed: "1" }), command: "monro" };
+const lines = async (table, source = plainSource) =>
+  (await new Blob(await csv(table, source)).text()).split("\r\n").slice(0, -1);
 
 test("text that a spreadsheet would run stays text, and numbers stay numbers", async () => {
   const row = ["=1+1", " @x", "-a", 'say "1,2"', -0.1, 1e-300, null, Number.NaN];
@@ -28,17 +28,12 @@ test("a long table is whole, with distinct column names and one command", async 
   );
 });
 
-test("a shell reads a command back as its words", () => {
-  const title = "$(date) `id`; it's ../-";
-  const { command } = sourceOf({ ...provenance, title }, [["sweep", "--over", "a=0:1:3", "--exact", "it's $HOME"]]);
-  const words = execFileSync("sh", ["-c", `printf '%s\\n' ${command}`], { encoding: "utf8" });
-  const wanted = "monro|sweep|date-id-it-s.sa|--set|P=[[0.5,0.5],[1,0]]|--over|a=0:1:3|--exact|it's $HOME|";
-  assert.equal(words.replaceAll("\n", "|"), wanted);
-  assert.equal(stem(""), "model");
-});
-
-test("a long table is left to the model's file", () => {
-  const parameters = { a: 0.7, P: Array.from({ length: 400 }, () => [0.5, 0.5]) };
-  const { command } = sourceOf({ ...provenance, title: "m", parameters }, [["theory"]]);
-  assert.equal(command, "monro theory m.sa --set a=0.7");
+test("a row of the pinned run has that run's settings, and every row of a partial table says so", async () => {
+  const pinned = { ...plainSource, seed: "2", parameters: { seed: 4, b: 5 } };
+  const table = { columns: ["y"], rows: [[0], [1]], pinned: [true, false] };
+  assert.deepEqual(await lines(table, { ...plainSource, pinned, partial: "half done" }), [
+    "y,seed,backend,seed′,b,partial,command",
+    "0,2,cpu,4,5,half done,monro",
+    "1,1,cpu,3,,half done,",
+  ]);
 });

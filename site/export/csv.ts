@@ -7,6 +7,8 @@ export type Field = string | number | null | undefined;
 export interface Table {
   columns: readonly string[];
   rows: readonly (readonly Field[])[];
+  /** For each row, whether it is of the pinned run. */
+  pinned?: readonly boolean[];
 }
 
 /** A spreadsheet would run text that starts like a formula, unless an apostrophe comes first. */
@@ -32,20 +34,26 @@ function distinct(names: readonly string[]): string[] {
 const slice = 20_000;
 
 /**
- * The table, as the parts of a file. Every row ends with the seed, the back end and the scalar parameters, so that
- * files can be stacked, and the first also has the command. The byte order mark tells Excel that the text is UTF-8.
+ * The table, as the parts of a file. Every row ends with its own seed, back end and scalar parameters, so that files can
+ * be stacked, and with what is missing if the export is partial. The first row also has the command. The byte order mark
+ * tells Excel that the text is UTF-8.
  */
-export async function csv({ columns, rows }: Table, source: Source): Promise<BlobPart[]> {
-  const scalars = scalarParameters(source);
-  const header = distinct([...columns, "seed", "backend", ...scalars.map(([name]) => name), "command"]);
-  const settings = line([source.seed, source.backend, ...scalars.map(([, value]) => value)]);
+export async function csv({ columns, rows, pinned }: Table, source: Source): Promise<BlobPart[]> {
+  const sources = [source, source.pinned ?? source];
+  const scalars = sources.map((one) => new Map(scalarParameters(one)));
+  const names = [...new Set(scalars.flatMap((values) => [...values.keys()]))];
+  const mark = source.partial ? [source.partial] : [];
+  const header = distinct([...columns, "seed", "backend", ...names, ...mark.map(() => "partial"), "command"]);
+  const [present, earlier] = sources.map(({ seed, backend }, i) =>
+    line([seed, backend, ...names.map((name) => scalars[i].get(name)), ...mark]),
+  );
+  const record = (row: readonly Field[], i: number): string =>
+    `${line(row)},${pinned?.[i] ? earlier : present},${i === 0 ? field(source.command) : ""}\r\n`;
   const parts: BlobPart[] = [`\ufeff${line(header)}\r\n`];
   const count = Math.ceil(slice / columns.length);
   for (let first = 0; first < rows.length; first += count) {
     if (first > 0) await new Promise((resolve) => setTimeout(resolve));
-    const lines = rows
-      .slice(first, first + count)
-      .map((row, i) => `${line(row)},${settings},${first + i === 0 ? field(source.command) : ""}\r\n`);
+    const lines = rows.slice(first, first + count).map((row, i) => record(row, first + i));
     parts.push(new Blob([lines.join("")]));
   }
   return parts;

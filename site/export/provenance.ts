@@ -2,95 +2,142 @@
 
 import { createContext } from "preact";
 import type { Model } from "../app/view.ts";
-import type { RunResult } from "../lib/results/run.ts";
+import type { Description } from "../figure/description.ts";
+import type { CheckResult, Param, RunResult } from "../lib/monro.ts";
+import {
+  type Attachment,
+  type Call,
+  commandLines,
+  commandOf,
+  type Format,
+  optionsOf,
+  type Portable,
+  portable,
+  simulates,
+  stem,
+} from "./command.ts";
 
-export interface Provenance {
-  /** The model's title. */
-  title: string;
-  /** The model's text, with the values in force written in. */
-  model: string;
-  /** The value in force of every parameter. */
-  parameters: Readonly<Record<string, unknown>>;
-  /** The names of the parameters that the reader has set. */
-  changed: readonly string[];
+export interface Provenance extends Portable {
+  /** The parameters whose formulas read other names, so that a sweep may move them too. */
+  derived: readonly string[];
   seed: string;
   paths: number;
-  /** The steps taken so far. */
+  /** The steps taken so far, and those that the run is to take. */
   steps: number;
+  horizon: number;
   backend: "cpu" | "gpu";
+  /** What is missing, if the work behind the numbers is unfinished. */
+  partial?: string;
 }
 
-/** Provenance, with the shell commands that give the exported numbers. */
-export interface Source extends Provenance {
+/** The provenance of some numbers, with the shell commands that give them, one a line. */
+export interface Source extends Omit<Provenance, "derived" | "seed" | "paths" | "steps" | "horizon"> {
+  /** These three are absent where the numbers do not depend on them. */
+  seed?: string;
+  paths?: number;
+  steps?: number;
   command: string;
+  /** The source of the pinned run's numbers. `command` ends with its command. */
+  pinned?: Source;
 }
 
 /** Gives the figures below it the provenance of what they show, at the moment of export. */
 export const ProvenanceContext = createContext<(() => Provenance) | null>(null);
 
-export function provenanceOf({ text, set, seed, paths, backend, checked }: Model, run: RunResult | null): Provenance {
-  const changed = checked.params.filter(({ name }) => Object.hasOwn(set, name));
-  const model = changed.reduceRight(
-    (text, { span, value }) => text.slice(0, span.start) + JSON.stringify(value) + text.slice(span.end),
-    text,
-  );
+const count = (n: number): string => n.toLocaleString("en");
+
+/** Says so if a run is short of its horizon. */
+export function stepsShort(k: number, horizon: number): string | undefined {
+  return k < horizon ? `the run has taken ${count(k)} of ${count(horizon)} steps` : undefined;
+}
+
+/** What a run lacks, if it has not taken all its paths to its horizon. */
+function shortfall(run: RunResult, horizon: number): string | undefined {
+  const [k, arrived] = [run.k.at(-1) ?? 0, run.counts.at(-1) ?? 0];
+  if (arrived < run.paths) return `${count(arrived)} of ${count(run.paths)} paths have reached k = ${count(k)}`;
+  return stepsShort(k, horizon);
+}
+
+function readsNames(text: string, { names }: CheckResult, { span }: Param): boolean {
+  const words = new Set(text.slice(span.start, span.end).match(/[\p{L}_][\p{L}\p{N}_]*/gu));
+  return names.some(({ name }) => words.has(name));
+}
+
+export function provenanceOf(model: Model, run: RunResult | null): Provenance {
+  const { text, set, seed, paths, backend, checked } = model;
+  const derived = checked.params.filter((param) => !Object.hasOwn(set, param.name) && readsNames(text, checked, param));
   return {
-    title: checked.title,
-    model,
-    parameters: Object.fromEntries(checked.params.map(({ name, value }) => [name, value])),
-    changed: changed.map(({ name }) => name),
+    ...portable(model),
+    derived: derived.map(({ name }) => name),
     seed,
     paths,
     steps: run?.k.at(-1) ?? 0,
+    horizon: model.steps,
     backend: backend ?? "cpu",
+    partial: run ? shortfall(run, model.steps) : undefined,
   };
 }
 
-/** A file name's stem: the words of a title, in any alphabet, joined by hyphens. */
-export function stem(title: string): string {
-  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["model"];
-  return [...words.join("-")].slice(0, 60).join("");
-}
-
-export const modelFileName = ({ title }: Provenance): string => `${stem(title)}.sa`;
-
-/** Quotes a word for a POSIX shell, unless it needs none. */
-function quote(word: string): string {
-  return /^[\p{L}\p{N}_.,:=+/-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** The verbs that simulate, and so take a seed. */
-const samples = ([verb, ...options]: readonly string[]): boolean => verb !== "theory" && !options.includes("--exact");
-
-/** A longer value is too long for a command line, and is left to the model's file. */
-const longestSetting = 1000;
-
-/** One call of the command line. Its own options win over those of the run. */
-function commandLine(provenance: Provenance, call: readonly string[]): string {
-  const [verb, ...options] = call;
-  const { changed, parameters, paths, steps, seed } = provenance;
-  const swept = options.filter((_, i) => options[i - 1] === "--over").map((axis) => axis.split("=")[0]);
-  const settings = changed
-    .filter((name) => !swept.includes(name))
-    .map((name) => `${name}=${JSON.stringify(parameters[name])}`)
-    .flatMap((setting) => (setting.length <= longestSetting ? ["--set", setting] : []));
-  const flags = { ...(verb === "run" && { paths, steps }), ...(samples(call) && { seed }) };
-  const run = Object.entries(flags).flatMap(([name, value]) =>
-    options.includes(`--${name}`) ? [] : [`--${name}`, `${value}`],
+/** The parameters that have one value throughout some calls, with that value. */
+function fixedParameters({ parameters, derived }: Provenance, calls: readonly Call[]): Provenance["parameters"] {
+  const axes = new Map(
+    calls.flatMap((call) => optionsOf(call, "--over")).map((axis) => axis.split("=") as [string, string]),
   );
-  return ["monro", verb, modelFileName(provenance), ...settings, ...run, ...options].map(quote).join(" ");
+  if (axes.size === 0) return parameters;
+  const swept = (name: string): number => Number(axes.get(name));
+  return Object.fromEntries(
+    Object.entries(parameters)
+      .filter(([name]) => (axes.has(name) ? !Number.isNaN(swept(name)) : !derived.includes(name)))
+      .map(([name, value]) => [name, axes.has(name) ? swept(name) : value]),
+  );
 }
 
-/** Adds the commands for some calls, each a verb and its own options. */
-export function sourceOf(provenance: Provenance, calls: readonly (readonly string[])[] = [["run"]]): Source {
-  return { ...provenance, command: calls.map((call) => commandLine(provenance, call)).join("\n") };
+/** Completes a call that simulates with the settings of the run. */
+function settled({ paths, steps, seed }: Provenance, call: Call): Call {
+  if (!simulates(call)) return call;
+  const horizon = call[0] === "run" ? ["--steps", `${steps}`] : [];
+  return [...call, "--paths", `${paths}`, ...horizon, "--seed", seed];
 }
 
-/** The model's text, followed by its command as a comment. */
-export function modelFile({ model, command }: Source): string {
-  return `${model.trimEnd()}\n\n# ${command}\n`;
+/** The source of the numbers that some calls give. Each call is a verb and its own options. */
+export function sourceOf(provenance: Provenance, calls: readonly Call[] = [["run"]], format: Format = "json"): Source {
+  const { title, model, tables, seed, paths, backend, partial } = provenance;
+  const whole = calls.map((call) => settled(provenance, call));
+  const [steps] = whole.flatMap((call) => optionsOf(call, "--steps"));
+  const sampled = calls.some(simulates);
+  return {
+    title,
+    model,
+    tables,
+    parameters: fixedParameters(provenance, calls),
+    ...(sampled && { seed, paths }),
+    ...(steps && { steps: Number(steps) }),
+    backend: sampled ? backend : "cpu",
+    ...(partial && calls.some(([verb]) => verb === "run") && { partial }),
+    command: commandOf(provenance, whole, format),
+  };
 }
 
-export function scalarParameters({ parameters }: Provenance): [string, number][] {
+/** The source of a figure's numbers, which may be a pinned run's too. */
+export function figureSource(provenance: Provenance, { calls, partial, layers }: Description): Source {
+  const source = sourceOf(provenance, calls);
+  const outcome = layers.find((layer) => layer.pinned)?.pinned;
+  const pinned = outcome && sourceOf(provenanceOf(outcome.model, outcome.run));
+  const lacking = [partial, source.partial, pinned?.partial && `pinned: ${pinned.partial}`].filter(Boolean);
+  return {
+    ...source,
+    ...(lacking.length > 0 && { partial: lacking.join("; ") }),
+    ...(pinned && { pinned, command: `${source.command}\n${pinned.command}` }),
+  };
+}
+
+/** The model's text as a file, with its command as a comment. */
+export function modelFile(provenance: Provenance): Attachment & { command: string } {
+  const name = `${stem(provenance.title)}.sa`;
+  const [command] = commandLines(provenance, name, [settled(provenance, ["run"])], "table");
+  return { name, command, text: `${provenance.model.trimEnd()}\n\n# ${command}\n` };
+}
+
+export function scalarParameters({ parameters }: Source): [string, number][] {
   return Object.entries(parameters).filter((entry): entry is [string, number] => typeof entry[1] === "number");
 }

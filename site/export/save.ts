@@ -1,4 +1,7 @@
-// Hands a file to the reader.
+// Hands files to the reader.
+
+import { attachmentsOf, type Portable, stem } from "./command.ts";
+import type { Source } from "./provenance.ts";
 
 export function save(name: string, parts: BlobPart[], type: string): void {
   const link = document.createElement("a");
@@ -7,4 +10,16 @@ export function save(name: string, parts: BlobPart[], type: string): void {
   link.click();
   // Safari reads the address some time after the click.
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Saves the files that a command reads, if any. */
+export function saveAttachments(command: string, ...models: Portable[]): void {
+  const files = new Map(models.flatMap((model) => attachmentsOf(model, command)).map(({ name, text }) => [name, text]));
+  for (const [name, text] of files) save(name, [text], "text/plain");
+}
+
+/** Saves an export, named by its model and its subject, with whatever its command needs. */
+export function saveExport(source: Source, subject: string, extension: string, parts: BlobPart[], type: string): void {
+  save(`${stem(source.title)}-${stem(subject)}${source.partial ? "-partial" : ""}.${extension}`, parts, type);
+  saveAttachments(source.command, source, ...(source.pinned ? [source.pinned] : []));
 }

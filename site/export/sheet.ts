@@ -17,7 +17,7 @@ export interface Print {
   source: Source;
   /** In CSS pixels, 96 to the inch. */
   width: number;
-  /** Whether the title and the settings are printed. The file's metadata always has them. */
+  /** Whether the title and the settings are printed. The metadata always has them, and a partial figure always says so. */
   annotated: boolean;
 }
 
@@ -38,15 +38,13 @@ function wrap(phrases: readonly string[], size: number, room: number, measure: M
   return lines;
 }
 
-/** The settings that the figure's commands use: parameters that are swept, and unused seeds, are left out. */
-function settings({ title, parameters, seed, command, backend }: Source): string[] {
+/** The settings that the figure's numbers depend on. */
+function settings({ title, parameters, paths, seed, backend }: Source): string[] {
   const values = Object.entries(parameters)
-    .filter(([name]) => !command.includes(`--over ${name}=`))
     .map(([name, value]) => [name, JSON.stringify(value).replaceAll("-", "−")])
     .map(([name, value]) => (value.length <= 40 ? `${name} = ${value}` : `${name} in the file’s metadata`));
-  const sampled = command.includes("--seed") ? [`seed ${seed}`, ...(backend === "gpu" ? ["GPU"] : [])] : [];
-  const paths = command.match(/--paths (\d+)/)?.[1];
-  return [title, ...values, paths ? `${paths} paths` : "", ...sampled].filter(Boolean);
+  const sampling = seed === undefined ? [] : [`${paths} paths`, `seed ${seed}`];
+  return [title, ...values, ...sampling, backend === "gpu" ? "GPU" : ""].filter(Boolean);
 }
 
 export function sheet({ figure, view, source, width, annotated }: Print, measure: Measure): Sheet {
@@ -58,8 +56,10 @@ export function sheet({ figure, view, source, width, annotated }: Print, measure
   );
   const line = (text: Description["title"], y: number, size: number, fill: string): Primitive =>
     label(shorten(text, size, width - 8, pen), [4, y], pen, { size, fill, anchor: "start" });
-  const notes = annotated ? wrap(settings(source), textSize.note, width - 8, measure) : [];
-  const height = scene.height + (annotated ? 12 * notes.length + 6 : 0);
+  const lacking = source.partial ? `Partial: ${source.partial}`.split("; ") : [];
+  const notes = [...lacking, ...(annotated ? wrap(settings(source), textSize.note, width - 8, measure) : [])];
+  const height = scene.height + (notes.length > 0 ? 12 * notes.length + 6 : 0);
+  const fill = (note: number): string => (note < lacking.length ? pen.theme.ink : pen.theme.muted);
   return {
     width,
     height,
@@ -69,7 +69,7 @@ export function sheet({ figure, view, source, width, annotated }: Print, measure
       { kind: "path", lines: [corners({ left: 0, top: 0, right: width, bottom: height })], fill: pen.theme.paper },
       ...(annotated ? [line(figure.title, 16, textSize.title, pen.theme.ink)] : []),
       ...scene.primitives,
-      ...notes.map((note, i) => line(note, scene.height + 12 * (i + 1), textSize.note, pen.theme.muted)),
+      ...notes.map((note, i) => line(note, scene.height + 12 * (i + 1), textSize.note, fill(i))),
     ],
   };
 }

@@ -1,6 +1,7 @@
 // The description of a figure: data and meaning, with no pixels. Views write these, and
 // `layout` turns one into primitives for the canvas, SVG and PDF painters.
 
+import type { Outcome } from "../app/view.ts";
 import type { Text } from "./text.ts";
 
 /** Numbers to draw. A null or non-finite entry leaves a gap. */
@@ -30,6 +31,12 @@ export interface Style {
    * their label and as the stroke of their role, so that three labels in three roles take six entries and not nine.
    */
   role?: Text;
+  /** Names the layer in readouts and in exported numbers, where its label and role would not set it apart. */
+  name?: Text;
+  /** Leave the layer out of exported numbers: it only guides the eye, or repeats another layer. */
+  ornament?: boolean;
+  /** The pinned run that the numbers come from, if they are not the present model's. */
+  pinned?: Outcome;
   color?: Color;
   dash?: "dashed" | "dotted" | "dash-dotted";
   /** "faint" is thin and translucent, for sample paths and clouds; readouts skip it. */
@@ -151,6 +158,11 @@ export interface Description {
   equalAspect?: boolean;
   /** Width over height where there is room, 1.6 by default. */
   aspect?: number;
-  /** The calls of the command line that give the numbers, each a verb and its own options: `[["run"]]` by default. */
+  /**
+   * The calls of the command line that give the numbers, each a verb and its own options: `[["run"]]` by default. The
+   * model, its paths and its seed are added to them.
+   */
   calls?: readonly (readonly string[])[];
+  /** What is missing, if a sweep or a law behind the figure is unfinished. A run's exports know that of the run. */
+  partial?: string;
 }

@@ -104,11 +104,13 @@ function join(segments: Point[][]): Point[][] {
   return lines;
 }
 
-/** Marching squares. Each segment keeps the higher values on the same hand. */
-export function contourMarks(layer: Contour, frame: Frame): Primitive[] {
+/** Marching squares, in the units of the data. Each segment keeps the higher values on the same hand. */
+export function contourLines(layer: Contour, logX: boolean, logY: boolean): Point[][] {
+  const between = (log: boolean, a: number, b: number, t: number): number =>
+    log && a > 0 && b > 0 ? a * (b / a) ** t : a + t * (b - a);
   const node = (i: number, j: number) => ({
-    x: frame.x.to(layer.x[i]),
-    y: frame.y.to(layer.y[j]),
+    x: layer.x[i],
+    y: layer.y[j],
     height: (layer.values[j][i] ?? Number.NaN) - layer.level,
   });
   const segments: Point[][] = [];
@@ -123,12 +125,18 @@ export function contourMarks(layer: Contour, frame: Frame): Primitive[] {
         if (p.height < 0 === q.height < 0) return;
         const [low, high] = p.height < 0 ? [p, q] : [q, p];
         const t = low.height / (low.height - high.height);
-        (low === p ? rising : falling).push([low.x + t * (high.x - low.x), low.y + t * (high.y - low.y)]);
+        (low === p ? rising : falling).push([between(logX, low.x, high.x, t), between(logY, low.y, high.y, t)]);
       });
       segments.push(...rising.map((start, n) => [start, falling[n]]));
     }
   }
-  const lines = join(segments);
+  return join(segments);
+}
+
+export function contourMarks(layer: Contour, frame: Frame): Primitive[] {
+  const lines = contourLines(layer, frame.x.log, frame.y.log).map((line) =>
+    line.map(([x, y]): Point => [frame.x.to(x), frame.y.to(y)]),
+  );
   const stroke = strokeOf(layer, frame);
   const halo = { stroke: frame.theme.paper, width: (stroke.width ?? 0) + 2, opacity: 0.85 };
   return [clipped(lines, halo, frame), clipped(lines, stroke, frame)];

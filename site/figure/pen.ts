@@ -25,8 +25,8 @@ const widths = { faint: 0.7, thin: 1.1, normal: 1.8, bold: 2.6 };
 const dashes = { dashed: [6, 4], dotted: [1.5, 3], "dash-dotted": [8, 3, 1.5, 3] };
 
 /** What a layer is called in readouts and in exported numbers. */
-export function nameOf({ label, role }: Style): Text | undefined {
-  return label && role ? rich`${label}, ${role}` : (label ?? role);
+export function nameOf({ name, label, role }: Style): Text | undefined {
+  return name ?? (label && role ? rich`${label}, ${role}` : (label ?? role));
 }
 
 export function strokeOf(style: Style, { theme }: Pen): Paint {

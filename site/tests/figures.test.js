@@ -6,6 +6,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bundleText } from "../../scripts/build/bundle.ts";
+import { sourceOf } from "../export/provenance.ts";
 import { hostile, provenance } from "./fixtures/figures.ts";
 import { needsFirefox, pages, root, visit } from "./harness.ts";
 import { exported, readCsv, run } from "./saving.js";
@@ -110,9 +111,8 @@ function difference(one, other) {
   return a.filter((value, i) => Math.abs(value - b[i]) > 100).length / a.length;
 }
 
-const command =
-  "monro run bob-s-model-α.sa --set a=0.7 --set 'P=[[0.5,0.5],[1,0]]' --paths 64 --steps 1000 --seed 18446744073709551615";
-const source = { ...provenance, command };
+const source = sourceOf(provenance);
+const { command } = source;
 
 const readXml = `import json, sys, xml.etree.ElementTree as tree
 found = lambda tag: ["".join(node.itertext()) for node in tree.parse(sys.argv[1]).iter("{http://www.w3.org/2000/svg}" + tag)]

@@ -3,29 +3,45 @@
 import { execFileSync } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 export const run = (program, ...args) => execFileSync(program, args, { encoding: "utf8", maxBuffer: 1e8 });
 
-/** Chooses an item of the menu that offers it within `scope`, and returns the path of the file that the page saves. */
+/**
+ * Chooses an item of the menu that offers it within `scope`, and returns the path of the file that the page saves.
+ * Any files that are saved with it lie beside it.
+ */
 export async function exported(t, page, scope, item) {
-  const [name, address] = await page.$eval(
+  const files = await page.$eval(
     scope,
     (within, item) =>
       new Promise((resolve) => {
-        HTMLAnchorElement.prototype.click = async function () {
+        const read = async ({ download, href }) => {
           const reader = new FileReader();
-          reader.onload = () => resolve([this.download, reader.result]);
-          reader.readAsDataURL(await (await fetch(this.href)).blob());
+          reader.readAsDataURL(await (await fetch(href)).blob());
+          return new Promise((done) => reader.addEventListener("load", () => done([download, reader.result])));
         };
-        [...within.querySelectorAll(".menu-items button")].find((button) => button.textContent === item).click();
+        const reads = [];
+        HTMLAnchorElement.prototype.click = function () {
+          reads.push(read(this));
+          setTimeout(() => resolve(Promise.all(reads)));
+        };
+        [...within.querySelectorAll("button")].find((button) => button.textContent === item).click();
       }),
     item,
   );
   const folder = await mkdtemp(join(tmpdir(), "monro-export-"));
   t.after(() => rm(folder, { recursive: true }));
-  await writeFile(join(folder, name), Buffer.from(address.split(",")[1], "base64"));
-  return join(folder, name);
+  for (const [name, address] of files)
+    await writeFile(join(folder, name), Buffer.from(address.split(",")[1], "base64"));
+  return join(folder, files[0][0]);
+}
+
+/** What an export's command prints when it is run as written, in the folder of the exported file. */
+export function rerun(file, command) {
+  const env = { ...process.env, PATH: `${fileURLToPath(new URL("../../bin", import.meta.url))}:${process.env.PATH}` };
+  return execFileSync("sh", ["-ec", command], { cwd: dirname(file), env, encoding: "utf8", maxBuffer: 1e8 });
 }
 
 /** The rows of a CSV file, as Python reads them. */

@@ -1,13 +1,10 @@
 // The views of a stationary law, its distance from the limit, and its chain.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { root, visit } from "./harness.ts";
+import { preset } from "./fixtures/models.js";
+import { visit } from "./harness.ts";
 import { browsers, fill, linkTo, press, shows, textOf, valueIn } from "./lab.js";
-
-const preset = (name) => readFileSync(join(root, "engine/presets/stationary", `${name}.sa`), "utf8");
 
 const open = (t, text, settings, options) => visit(t, linkTo({ text, paths: 4096, ...settings }), options);
 
@@ -22,7 +19,7 @@ const draws = (page, names) =>
 
 for (const [browser, options] of browsers) {
   test(`${browser}: the exact law follows the step size, and sampling owns up to its floor`, options, async (t) => {
-    const page = await open(t, preset("four-state"), { set: { alpha: 0.1 } }, { browser });
+    const page = await open(t, preset("stationary/four-state"), { set: { alpha: 0.1 } }, { browser });
     await draws(page, ["density", "gap", "qq"]);
     await shows(page, ".law-facts td", "0.103859");
     await shows(page, ".law-facts .note", "4096 paths");
@@ -37,7 +34,7 @@ for (const [browser, options] of browsers) {
 }
 
 test("a vector has a cloud and a worst direction, on a phone too", async (t) => {
-  const page = await open(t, preset("two-dimensions"), {}, { width: 390 });
+  const page = await open(t, preset("stationary/two-dimensions"), {}, { width: 390 });
   await draws(page, ["cloud", "density", "gap", "qq"]);
   await shows(page, ".law-facts .note", "a lower bound");
   await press(page, "Worst direction");
@@ -66,14 +63,31 @@ test("hidden theory leaves the sample alone, and a declined law says why", async
 });
 
 test("the distances of the chain and of its twin are drawn together", async (t) => {
-  const page = await open(t, preset("independent-twin"), { options: { sampled: true }, paths: 1024 });
+  const page = await open(t, preset("stationary/independent-twin"), { options: { sampled: true }, paths: 1024 });
   await draws(page, ["scaled", "unscaled", "constant"]);
   await shows(page, ".law-facts tr", "√α0.2903650");
   await page.waitForSelector(".work-status:not(:has(.busy, .problem))");
+  assert.match(await textOf(page, '[data-figure="scaled"] figcaption'), /for x is 0\.50,.* for twin is 1\.00,/);
+});
+
+test("the captions of the distances give the slopes that are drawn", async (t) => {
+  const page = await open(t, preset("field/heavy-ball"), { view: "distance", options: { states: "x" } });
+  await shows(page, '[data-figure="scaled"] figcaption', "The exact slope is 1.00");
+  await shows(page, '[data-figure="unscaled"] figcaption', "The exact slope is 1.50");
+  await shows(page, '[data-figure="constant"] figcaption', "the ratio tends to 0.");
+});
+
+test("a tour draws no Gaussian at a step size where the recursion diverges", async (t) => {
+  const page = await visit(t, "#tour/stationary");
+  await (await page.waitForSelector(".exhibit")).scrollIntoView();
+  await page.waitForSelector(".exhibit canvas");
+  await fill(page, "alpha", "2.5");
+  await shows(page, ".exhibit .problem", "too large for the recursion to settle");
+  assert.equal(await page.$eval(".exhibit", (exhibit) => exhibit.querySelectorAll("canvas").length), 0);
 });
 
 test("a chain shows its graph, autocovariance, mixing and correctors", async (t) => {
-  const page = await open(t, preset("sticky-chain"), { view: "chain" });
+  const page = await open(t, preset("stationary/sticky-chain"), { view: "chain" });
   await draws(page, ["graph", "autocovariance", "mixing", "stationary"]);
   await shows(page, "figcaption", "The spectral gap is 0.2. CZ\u00a0=\u00a00.75, ρ\u00a0=\u00a00.8");
   await shows(page, ".law-facts tr", "20.25−3−1551120");

@@ -13,6 +13,8 @@ interface PanelProps {
   wide?: readonly string[];
   /** Whether the figures are an earlier model's. They then fade, and cannot be saved under this one's settings. */
   stale?: boolean;
+  /** Why figures are missing. It is shown where `only` hides the controls, which would say it. */
+  problem?: string | null;
   /** What takes the grid's last cell. */
   beside?: ComponentChildren;
   /** What follows the figures. */
@@ -20,13 +22,19 @@ interface PanelProps {
 }
 
 /** With the option `only`, which lists names between commas, it shows those figures and nothing else. */
-export function Panel({ lab, controls, figures, wide = [], stale, beside, children }: PanelProps): JSX.Element {
+export function Panel(props: PanelProps): JSX.Element {
+  const { lab, controls, figures, wide = [], stale, problem, beside, children } = props;
   const only = lab.option("only", "").split(",").filter(Boolean);
   const whole = only.length === 0;
   const shown = Object.entries(figures).filter(([name]) => whole || only.includes(name));
   return (
     <>
       {whole && controls && <div class="controls">{controls}</div>}
+      {!whole && problem && (
+        <p class="problem" role="status">
+          {problem}
+        </p>
+      )}
       <div class={stale ? "figures stale" : "figures"} inert={stale}>
         {shown.map(
           ([name, figure]) =>

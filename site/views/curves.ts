@@ -80,7 +80,7 @@ export function meanCurve(run: RunResult, name: string): Line {
 }
 
 /** Names the pinned run by what sets it apart from the present one. */
-export function pinnedRole(pinned: Model, present: Model): string {
+function pinnedRole(pinned: Model, present: Model): string {
   const now = new Map(present.checked.params.map(({ name, value }) => [name, JSON.stringify(value)]));
   const parameters = pinned.checked.params
     .filter(({ name, value }) => now.get(name) !== JSON.stringify(value))
@@ -90,8 +90,24 @@ export function pinnedRole(pinned: Model, present: Model): string {
     ...parameters,
     ...(pinned.seed === present.seed ? [] : [`seed ${pinned.seed}`]),
     ...(pinned.paths === present.paths ? [] : [`${pinned.paths} paths`]),
+    ...((pinned.backend ?? "cpu") === (present.backend ?? "cpu") ? [] : [(pinned.backend ?? "cpu").toUpperCase()]),
   ];
   return differences.length > 0 ? `pinned: ${differences.join(", ")}` : "pinned";
+}
+
+/** How every curve of the pinned run is drawn and named. */
+export function pinnedStyle(pinned: Outcome, present: Model) {
+  return { pinned, role: pinnedRole(pinned.model, present), dash: "dash-dotted", weight: "thin" } as const;
+}
+
+/** Says how many paths are behind a run's curves, which in an unfinished run is fewer at later steps. */
+export function pathCount({ model, run }: Named): string {
+  const [most, fewest] = [run?.counts[0] ?? model.paths, run?.counts.at(-1) ?? model.paths];
+  const paths = (n: number): string => `${n.toLocaleString("en")} ${n === 1 ? "path" : "paths"}`;
+  if (fewest === model.paths) return paths(fewest);
+  const behind =
+    most === fewest ? paths(most) : `${paths(most)} at first and ${fewest.toLocaleString("en")} at the last step`;
+  return `${behind}, of ${model.paths.toLocaleString("en")}`;
 }
 
 /** For each observable: the pinned run's mean, the present run's, and the exact curve, wherever there is one. */
@@ -106,8 +122,7 @@ export function meanCurves(subject: Subject): Line[] {
       curves.push({ kind: "line", x: exact.k, y: exact.observables[name], ...style, ...strokes.exact });
     }
     if (pinned?.run.observables[name]) {
-      const role = pinnedRole(pinned.model, model);
-      curves.push({ ...meanCurve(pinned.run, name), ...style, role, dash: "dash-dotted", weight: "thin" });
+      curves.push({ ...meanCurve(pinned.run, name), ...style, ...pinnedStyle(pinned, model) });
     }
     return curves;
   });
@@ -125,8 +140,8 @@ export function scaleFor(curves: readonly Line[]): "log" | "linear" {
   return values.every((value) => value >= 0) && Math.max(...positive) > 20 * Math.min(...positive) ? "log" : "linear";
 }
 
-/** The calls that give a run, and its theory at powers of ten up to `last`. */
-export function callsFor({ theory }: Subject, last: number, ...runOptions: string[]): string[][] {
-  const at = stepGrid(last, 1).map((k) => k.toExponential().replace("+", ""));
-  return [["run", ...runOptions], ...(theory?.exact || theory?.rates ? [["theory", "--at", at.join(",")]] : [])];
+/** The call that gives the theory at the steps that are drawn up to `last`, if there is any. */
+export function theoryCalls({ theory }: Subject, last: number): string[][] {
+  const at = (theory?.exact ?? theory?.falling)?.k.filter((k) => k <= last) ?? [];
+  return at.length > 0 ? [["theory", "--at", at.join(","), ...(theory?.exact ? [] : ["--quick"])]] : [];
 }

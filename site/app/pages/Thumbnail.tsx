@@ -32,7 +32,7 @@ async function runPicture(text: string, checked: CheckResult): Promise<Descripti
 async function lawPicture(text: string): Promise<Description | null> {
   const signal = AbortSignal.timeout(20 * budget);
   const sample = await law(text, { paths: lawPaths, workers: 1, detail: true, signal });
-  const laws = { name: "", sample, limit: (await theory(text, { signal })).stationary ?? null, calls: [] };
+  const laws = { name: "", sample, limit: (await theory(text, { signal })).stationary ?? null, flags: [] };
   return cloudFigure(laws) ?? densityFigure(laws);
 }
 

@@ -1,8 +1,8 @@
 // The view of a model's theory: what is predicted, and the assumptions that it rests on.
 
 import type { JSX } from "preact";
-import { provenanceOf, sourceOf, stem } from "../../export/provenance.ts";
-import { save } from "../../export/save.ts";
+import { provenanceOf, sourceOf } from "../../export/provenance.ts";
+import { saveExport } from "../../export/save.ts";
 import { Rich } from "../../figure/index.ts";
 import { type TheoryResult, theory } from "../../lib/monro.ts";
 import { Choice, choice } from "../../views/options.tsx";
@@ -26,7 +26,7 @@ function TheoryView({ lab }: ViewProps): JSX.Element {
 
   const download = (): void => {
     const source = sourceOf(provenanceOf(lab.model.peek(), null), [["theory", ...(state ? ["--state", state] : [])]]);
-    save(`${stem(source.title)}-theory.json`, [JSON.stringify({ ...result, source })], "application/json");
+    saveExport(source, "theory", "json", [JSON.stringify({ ...result, source })], "application/json");
   };
   const sections = sectionsOf(result, checked);
   return (

@@ -76,15 +76,6 @@ function requestOf(model: Model, over: string[], { axes }: Plan, mode: Mode): Sw
   };
 }
 
-function callOf(model: Model, over: string[], { mode, k }: Plan): string[] {
-  const options = {
-    predicted: ["--exact"],
-    exact: ["--exact", "--at", k.toExponential().replace("+", "")],
-    simulated: ["--paths", `${model.paths}`, "--steps", `${model.steps}`],
-  };
-  return ["sweep", ...over.flatMap((axis) => ["--over", axis]), ...options[mode]];
-}
-
 /** Two observables: squared errors before others, and of those, the ones on the slowest time scale. */
 function slowObservables(model: Model, predicted: Sweep | null): string[] {
   const rank = (name: string): number => {
@@ -170,7 +161,7 @@ export function PhaseView({ lab }: ViewProps): JSX.Element {
     names,
     shown: work.value,
     predicted: predicted.value,
-    call: callOf(model, over, plan),
+    over,
   };
 
   const openCell = (set: Record<string, number>): void => {
@@ -203,5 +194,6 @@ export function PhaseView({ lab }: ViewProps): JSX.Element {
   );
   const panels = names.map((name) => [`phase-${name}`, phaseFigure(diagram, name, openCell)]);
   const figures = { ...Object.fromEntries(panels), section: sectionFigure(diagram) };
-  return <Panel lab={lab} controls={controls} figures={figures} wide={names.length % 2 === 0 ? ["section"] : []} />;
+  const wide = names.length % 2 === 0 ? ["section"] : [];
+  return <Panel lab={lab} controls={controls} figures={figures} wide={wide} problem={work.error} />;
 }

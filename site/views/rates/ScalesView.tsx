@@ -5,7 +5,7 @@ import type { ViewProps } from "../../app/view.ts";
 import { type Description, type Layer, type Line, rich } from "../../figure/index.ts";
 import type { Maybe, RunResult } from "../../lib/monro.ts";
 import type { ManifoldCurve } from "../../lib/results/rates.ts";
-import { finalStep, pinnedRole, type Subject, stepAxis, symbolOf } from "../curves.ts";
+import { finalStep, pinnedStyle, type Subject, stepAxis, symbolOf } from "../curves.ts";
 import { Choice, choice } from "../options.tsx";
 import { Panel } from "../Panel.tsx";
 
@@ -17,23 +17,19 @@ export function stepsFigure(subject: Omit<Subject, "names">): Description {
     const lines: Line[] = [];
     if (run?.steps[name]) lines.push({ kind: "line", label, x: run.k, y: run.steps[name], color });
     if (pinned?.run.steps[name]) {
-      const role = pinnedRole(pinned.model, model);
-      lines.push({
-        kind: "line",
-        label,
-        role,
-        x: pinned.run.k,
-        y: pinned.run.steps[name],
-        color,
-        dash: "dash-dotted",
-        weight: "thin",
-      });
+      // The exponent in the label is the present model's.
+      const style = pinnedStyle(pinned, model);
+      const own = `${symbolOf(name)}, ${style.role}`;
+      lines.push({ kind: "line", label, name: own, x: pinned.run.k, y: pinned.run.steps[name], color, ...style });
     }
     return lines;
   });
   return {
     title: "Step sizes",
-    caption: "The state with the larger step moves on the faster time scale. Where two curves cross, the roles swap.",
+    caption:
+      model.checked.steps.length > 1
+        ? "The state with the larger step moves on the faster time scale. Where two curves cross, the roles swap."
+        : undefined,
     x: stepAxis(finalStep(subject)),
     y: { label: "step size", scale: "log" },
     layers,
@@ -81,12 +77,22 @@ export function planeFigure(
     x: { label: across },
     y: { label: up },
     layers: [
-      ...xs.map((x, i): Line => ({ kind: "line", label: "paths", x, y: ys[i], weight: i === 0 ? "thin" : "faint" })),
+      ...xs.map(
+        (x, i): Line => ({
+          kind: "line",
+          label: "paths",
+          name: `path ${i + 1}`,
+          x,
+          y: ys[i],
+          weight: i === 0 ? "thin" : "faint",
+        }),
+      ),
       { kind: "points", label: "start", ...ends(0), marker: "ring", color: 2 },
       { kind: "points", label: "now", ...ends(-1), color: 1 },
       ...manifold,
     ],
     aspect: 1.2,
+    calls: [["run"], ...(manifold.length > 0 ? [["theory", "--quick"]] : [])],
   };
 }
 

@@ -1,9 +1,19 @@
 // The figures of an error that falls: its curve, its slopes and its parts.
 
 import { type Description, type Layer, type Line, numeral, type Range, rich, type Text } from "../../figure/index.ts";
+import { isNumber } from "../../figure/scale.ts";
 import type { FitResult, Maybe, Slope, TheoryResult } from "../../lib/monro.ts";
 import type { Rate } from "../../lib/results/rates.ts";
-import { callsFor, definitions, meanCurves, type Subject, stepAxis, strokes, styleOf } from "../curves.ts";
+import {
+  definitions,
+  meanCurves,
+  pathCount,
+  type Subject,
+  stepAxis,
+  strokes,
+  styleOf,
+  theoryCalls,
+} from "../curves.ts";
 
 export interface Errors extends Subject {
   /** The last step that is drawn. */
@@ -93,12 +103,13 @@ function quantity(errors: Errors): string {
 
 function against(errors: Errors): Pick<Description, "x" | "calls"> {
   const fit = errors.window ? ["--fit", errors.window.join(":")] : [];
-  return { x: stepAxis(errors.horizon), calls: callsFor(errors, errors.horizon, ...fit) };
+  return { x: stepAxis(errors.horizon), calls: [["run", ...fit], ...theoryCalls(errors, errors.horizon)] };
 }
 
 export function errorFigure(errors: Errors, onWindow: (range: Range) => void): Description {
   const { names, window } = errors;
-  const bands = errors.model.paths > 1 ? "Bands are two standard errors. " : "";
+  const bands =
+    errors.model.paths > 1 ? `Means are over ${pathCount(errors)}, and bands are two standard errors. ` : "";
   const shade: Layer[] = window ? [{ kind: "window", label: "fit window", range: window, onChange: onWindow }] : [];
   return {
     title: "Rate of convergence",
@@ -150,9 +161,10 @@ export function slopesFigure(errors: Errors): Description {
   ];
   const low = Math.max(Math.min(...ends, ...all), Math.min(...ends) - 1) - 0.2;
   const high = Math.min(Math.max(...ends, ...all), Math.max(...ends) + 1, Math.max(0, ...ends)) + 0.2;
+  const interval = curves.some(({ low }) => low && Array.from(low).some(isNumber)) ? ", with its 95% interval" : "";
   return {
     title: "Local slope",
-    caption: rich`The slope against log ${shifted(errors)} about each step, with its 95% interval.`,
+    caption: rich`The slope against log ${shifted(errors)} about each step${interval}.`,
     ...against(errors),
     y: { label: "slope", locked: true, domain: [low, high] },
     layers: curves,
@@ -196,10 +208,12 @@ export function partsFigure(errors: Errors): Description | null {
     return [...part(bias, "squared bias"), ...part(noise, "variance", "dashed"), ...crossing];
   });
   if (!layers.some(({ role }) => `${role}`.startsWith("squared bias"))) return null;
+  const asymptotic = layers.some(({ role }) => `${role}`.endsWith("asymptotic"));
   return {
     title: "Squared bias and variance",
-    caption: "The two add up to the mean square error, and the one that falls more slowly sets its rate.",
-    ...against(errors),
+    caption: `The two add up to the mean square error${asymptotic ? " once k is large" : ""}, and the one that falls more slowly sets its rate.`,
+    x: stepAxis(horizon),
+    calls: theoryCalls(errors, horizon),
     y: { label: "part of the mean square error", scale: "log" },
     layers,
   };

@@ -22,8 +22,8 @@ export interface Diagram extends Pick<Subject, "model" | "names"> {
   predicted: Sweep | null;
   /** The step at which exact slopes are read. */
   k: number;
-  /** The call of the command line that gives the cells. */
-  call: string[];
+  /** The two axes, as the command line takes them. */
+  over: readonly string[];
 }
 
 type Reader = (cell: Cell<Exponents>) => Maybe | undefined;
@@ -70,12 +70,27 @@ function boundMarks({ mode, predicted }: Diagram, name: string): Layer[] {
   const cells = predicted?.cells.filter(({ theory }) => theory?.predicted[name]?.kind === "bound") ?? [];
   if (mode !== "predicted" || !predicted || cells.length === 0) return [];
   const [x, y] = predicted.axes.map(({ values }, axis) => cells.map(({ index }) => values[index[axis]]));
-  return [{ kind: "points", label: "at least this", x, y, color: 4, weight: "thin" }];
+  return [{ kind: "points", label: "at least this", name: "exponent is only a bound", x, y, color: 4, weight: "thin" }];
 }
 
 function modeText({ mode, k, model }: Diagram): Text {
   if (mode === "predicted") return "predicted";
   return rich`${mode} at k = ${numeral(mode === "exact" ? k : model.steps)}`;
+}
+
+/** The calls that give the cells on some axes, and how many of the diagram's are missing. */
+function originOf(diagram: Diagram, over: readonly string[]): Pick<Description, "calls" | "partial"> {
+  const { mode, k, model, shown, predicted } = diagram;
+  const sweep = (...options: string[]): string[] => ["sweep", ...over.flatMap((axis) => ["--over", axis]), ...options];
+  const prediction = sweep("--exact", "--quick");
+  const calls = {
+    predicted: [prediction],
+    exact: [sweep("--exact", "--at", `${k}`)],
+    simulated: [sweep("--measure", "run", "--steps", `${model.steps}`), ...(predicted ? [prediction] : [])],
+  }[mode];
+  const unfinished = [shown, predicted].find((result) => result?.partial);
+  const partial = unfinished ? `${unfinished.cells.length} of ${unfinished.total} cells are done` : undefined;
+  return { calls, partial: shown ? partial : "no cell is done" };
 }
 
 /** Why a cell has no value. */
@@ -102,16 +117,16 @@ export function phaseFigure(
     shown,
     names,
     k,
-    call,
   } = diagram;
   const grid = gridOf(shown, exponentReader(mode, name, k));
   const boundaries = names.flatMap((other) =>
     boundary(diagram, other).map((curve): Contour => (other === name ? curve : { ...curve, ...strokes.predicted })),
   );
   const pick = (i: number, j: number): void => onPick({ [across.name]: grid.x[i], [up.name]: grid.y[j] });
+  const failures = shown?.cells.some(({ error }) => error) ? " Or the model is not valid there." : "";
   return {
     title: rich`${name}, ${modeText(diagram)}${shown?.partial ? " (partial)" : ""}`,
-    caption: grid.values.flat().includes(null) ? emptiness[mode] : undefined,
+    caption: grid.values.flat().includes(null) ? emptiness[mode] + failures : undefined,
     x: axisOf(across),
     y: axisOf(up),
     layers: [
@@ -130,7 +145,7 @@ export function phaseFigure(
       },
     ],
     aspect: 1.15,
-    calls: [call],
+    ...originOf(diagram, diagram.over),
   };
 }
 
@@ -144,12 +159,12 @@ export function sectionFigure(diagram: Diagram): Description | null {
     predicted,
     names,
     k,
-    call,
+    over,
   } = diagram;
   if (!shown) return null;
   const distances = shown.axes[1].values.map((value) => Math.abs(value - Number(up.value)));
   const j = distances.indexOf(Math.min(...distances));
-  const x = shown.axes[0].values;
+  const [x, level] = [shown.axes[0].values, shown.axes[1].values[j]];
   const row = (sweep: Sweep, read: Reader): Maybe[] => gridOf(sweep, read).values[j].map((value) => value ?? null);
   const layers = names.flatMap((name) => {
     const style = styleOf({ model, run: null }, name);
@@ -174,12 +189,12 @@ export function sectionFigure(diagram: Diagram): Description | null {
     return result;
   });
   return {
-    title: rich`Along ${symbolOf(up.name)} = ${numeral(shown.axes[1].values[j], 3)}`,
+    title: rich`Along ${symbolOf(up.name)} = ${numeral(level, 3)}`,
     caption: "The row of the diagram that is nearest to this run.",
     x: axisOf(across),
     y: { label: "exponent", locked: true },
     layers,
     aspect: names.length % 2 === 0 ? 3 : 1.15,
-    calls: [call],
+    ...originOf(diagram, [over[0], `${up.name}=${level}`]),
   };
 }

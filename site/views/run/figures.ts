@@ -3,7 +3,6 @@
 import { type Description, type Layer, type Line, rich } from "../../figure/index.ts";
 import type { CheckResult, Maybe, RunResult } from "../../lib/monro.ts";
 import {
-  callsFor,
   definitions,
   finalStep,
   formulaOf,
@@ -11,11 +10,13 @@ import {
   lastStep,
   meanCurves,
   observableNames,
-  pinnedRole,
+  pathCount,
+  pinnedStyle,
   type Subject,
   scaleFor,
   stepAxis,
   styleOf,
+  theoryCalls,
 } from "../curves.ts";
 
 /** The most state coordinates that are drawn together. */
@@ -26,7 +27,7 @@ const axisOf = (subject: Subject) => stepAxis(Math.max(finalStep(subject), lastS
 export function meansFigure(subject: Subject): Description {
   const { model, names, run } = subject;
   const layers = meanCurves(subject);
-  const mean = `The mean over ${model.paths.toLocaleString("en")} paths, in a band of two standard errors.`;
+  const mean = `The mean over ${pathCount(subject)}, in a band of two standard errors.`;
   const spoiled = run?.diverged ? " A mean ends where a diverged path spoils it." : "";
   return {
     title: "Means",
@@ -38,7 +39,7 @@ export function meansFigure(subject: Subject): Description {
     },
     layers,
     aspect: 2.5,
-    calls: callsFor(subject, finalStep(subject)),
+    calls: [["run"], ...(subject.theory?.exact ? theoryCalls(subject, finalStep(subject)) : [])],
   };
 }
 
@@ -60,11 +61,12 @@ export function spreadFigure(subject: Subject, name: string): Description {
         weight: "faint",
         overflow: run.diverged > 0,
       },
-      { kind: "area", label: "50%", x: run.k, low: q["0.25"], high: q["0.75"], color },
+      { kind: "area", label: "50%", name: "50% of paths", x: run.k, low: q["0.25"], high: q["0.75"], color },
       ...paths.slice(0, 2).map(
-        (y): Line => ({
+        (y, i): Line => ({
           kind: "line",
           label: "single paths",
+          name: `path ${i + 1}`,
           x: run.k,
           y,
           color: "ink",
@@ -77,16 +79,9 @@ export function spreadFigure(subject: Subject, name: string): Description {
   }
   const before = pinned?.run.observables[name];
   if (pinned && before) {
-    const role = pinnedRole(pinned.model, model);
-    layers.push({
-      kind: "line",
-      role,
-      x: pinned.run.k,
-      y: before.quantiles["0.5"],
-      color,
-      dash: "dash-dotted",
-      weight: "thin",
-    });
+    const style = pinnedStyle(pinned, model);
+    const y = before.quantiles["0.5"];
+    layers.push({ kind: "line", name: `median, ${style.role}`, x: pinned.run.k, y, color, ...style });
   }
   const quantiles = Object.values(observable?.quantiles ?? {}).map((y): Line => ({ kind: "line", x: [], y }));
   return {
@@ -101,28 +96,30 @@ export function spreadFigure(subject: Subject, name: string): Description {
 const position = (coordinate: string): number => Number(/(\d+)\]$/.exec(coordinate)?.[1] ?? 1);
 
 export function statesFigure(subject: Subject): Description {
-  const { run } = subject;
+  const { model, run } = subject;
   const coordinates = Object.entries(run?.statePaths ?? {})
     .sort(([a], [b]) => position(a) - position(b))
     .slice(0, shownCoordinates);
-  const line = (label: string, color: number, y: Maybe[], first: boolean): Line => ({
+  const line = (label: string, color: number, y: Maybe[], path: number): Line => ({
     kind: "line",
     label,
+    name: `${label}, path ${path + 1}`,
     x: run?.k ?? [],
     y,
     color,
-    weight: first ? "thin" : "faint",
+    weight: path === 0 ? "thin" : "faint",
     // One path on its way to infinity would flatten the rest.
     overflow: y.at(-1) === null && run?.diverged !== run?.paths,
   });
   return {
     title: "Sample paths",
-    caption: "A few paths of the states, joined from checkpoint to checkpoint. The first is drawn darker.",
+    caption:
+      model.paths > 1
+        ? "A few paths of the states, joined from checkpoint to checkpoint. All but the first are faint."
+        : "The one path, joined from checkpoint to checkpoint.",
     x: axisOf(subject),
     y: { label: coordinates.length === 1 ? coordinates[0][0] : "state" },
-    layers: coordinates.flatMap(([name, paths], color) =>
-      paths.slice(0, 3).map((y, i) => line(name, color, y, i === 0)),
-    ),
+    layers: coordinates.flatMap(([name, paths], color) => paths.slice(0, 3).map((y, i) => line(name, color, y, i))),
   };
 }
 
@@ -132,21 +129,21 @@ export function divergenceFigure(subject: Subject): Description | null {
   if (!run || !(run.diverged || pinned?.run.diverged)) return null;
   const layers: Line[] = [{ kind: "line", label: "diverged", x: run.k, y: run.divergedBy, color: 1, steps: true }];
   if (pinned) {
-    const label = pinnedRole(pinned.model, model);
+    const style = pinnedStyle(pinned, model);
+    const { k, divergedBy } = pinned.run;
     layers.push({
       kind: "line",
-      label,
-      x: pinned.run.k,
-      y: pinned.run.divergedBy,
+      name: `diverged, ${style.role}`,
+      x: k,
+      y: divergedBy,
       color: 1,
       steps: true,
-      dash: "dash-dotted",
-      weight: "thin",
+      ...style,
     });
   }
   return {
     title: "Diverged paths",
-    caption: `${run.diverged} of ${run.paths} paths have a state that is not finite. Quantiles rank them last.`,
+    caption: `${run.diverged} of ${run.counts.at(-1)} paths have a state that is not finite at k = ${lastStep(run)}. Quantiles rank them last.`,
     x: axisOf(subject),
     y: { label: "paths", integer: true },
     layers,

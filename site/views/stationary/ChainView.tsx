@@ -46,7 +46,7 @@ export function ChainView({ lab }: ViewProps): JSX.Element {
   const name = choice(lab, "chain", names);
   const chain = work.value?.chains[name];
   const limit = lab.revealed.value ? work.value?.stationary : undefined;
-  const calls = [["theory", ...flagsOf(projection)]];
+  const calls = [["theory", "--quick", "--mixing", ...flagsOf(projection)]];
 
   const controls = (
     <>
@@ -65,7 +65,7 @@ export function ChainView({ lab }: ViewProps): JSX.Element {
   };
   const controlled = chains.filter(({ name }) => !names.includes(name)).map(({ name }) => name);
   return (
-    <Panel lab={lab} controls={controls} figures={figures} stale={work.stale}>
+    <Panel lab={lab} controls={controls} figures={figures} stale={work.stale} problem={work.error}>
       {correctors && (
         <div class={work.stale ? "stale" : undefined}>
           <CorrectorTable correctors={correctors} />

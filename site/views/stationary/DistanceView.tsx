@@ -104,7 +104,6 @@ export function DistanceView({ lab }: ViewProps): JSX.Element {
   const cellsOf = ({ value }: Work<Sweep[]>) => value?.flatMap(({ cells }) => cells) ?? [];
   const distances: Distances = {
     ...axes,
-    revealed,
     series: states.map((state) => ({
       state,
       color: allowed.indexOf(state),
@@ -113,10 +112,9 @@ export function DistanceView({ lab }: ViewProps): JSX.Element {
     })),
     calls: projections.flatMap((projection) => [
       ...(revealed ? [["sweep", "--over", axes.exact, "--exact", ...flagsOf(projection)]] : []),
-      ...(sampling
-        ? [["sweep", "--over", axes.sampled, "--measure", "law", "--paths", `${paths}`, ...flagsOf(projection)]]
-        : []),
+      ...(sampling ? [["sweep", "--over", axes.sampled, "--measure", "law", ...flagsOf(projection)]] : []),
     ]),
+    partial: exact.busy || sampled.busy ? "the sweep over the step size is unfinished" : undefined,
   };
 
   const controls = (
@@ -139,9 +137,10 @@ export function DistanceView({ lab }: ViewProps): JSX.Element {
     constant: constantFigure(distances),
   };
   const reason = !exact.busy && exact.value && refusal(exact.value);
+  const problem = exact.error ?? sampled.error ?? (reason ? `No exact distance: ${reason}` : null);
   const constants = <Constants series={distances.series} />;
   return (
-    <Panel lab={lab} controls={controls} figures={figures} stale={exact.stale} beside={constants}>
+    <Panel lab={lab} controls={controls} figures={figures} stale={exact.stale} problem={problem} beside={constants}>
       {reason && <p class="note">No exact distance: {reason}</p>}
     </Panel>
   );

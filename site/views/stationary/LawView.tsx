@@ -60,20 +60,13 @@ export function LawView({ lab }: ViewProps): JSX.Element {
   );
 
   // While one source is recomputed, its last result stays only until the other has moved on.
-  const limit = (derived.stale && !sampling.stale ? null : derived.value?.stationary) ?? null;
+  const theoretical = (derived.stale && !sampling.stale ? null : derived.value?.stationary) ?? null;
+  // With no law at this step size, as where the recursion diverges, the limit alone would pass for one.
+  const limit = sampling.error && !theoretical?.w1 ? null : theoretical;
   const latest = sampling.stale && !derived.stale && derived.value ? null : sampling.value;
   const sample = latest?.samples ? latest : null;
   const state = projection.state ?? limit?.state ?? sample?.state ?? iterates(model)[0];
-  const flags = flagsOf(projection);
-  const laws: Laws = {
-    name: scaledName(model, state),
-    sample,
-    limit,
-    calls: [
-      ["law", "--paths", String(model.paths), ...(at === undefined ? [] : ["--at", String(at)]), ...flags],
-      ...(limit ? [["theory", ...flags]] : []),
-    ],
-  };
+  const laws: Laws = { name: scaledName(model, state), sample, limit, flags: flagsOf(projection) };
 
   const worst = limit?.worst?.direction;
   const controls = (
@@ -97,9 +90,10 @@ export function LawView({ lab }: ViewProps): JSX.Element {
   const table = (
     <Comparison sample={sample} limit={limit} revealed={revealed} declined={limit?.w1 ? undefined : declined?.detail} />
   );
+  const problem = derived.error ?? sampling.error;
   const stale = Boolean((sample && sampling.stale) || (limit && derived.stale));
   return (
-    <Panel lab={lab} controls={controls} figures={figures} stale={stale} beside={!cloud && table}>
+    <Panel lab={lab} controls={controls} figures={figures} stale={stale} problem={problem} beside={!cloud && table}>
       {cloud && <div class={stale ? "stale" : undefined}>{table}</div>}
       {sampling.error && (
         <>

@@ -28,7 +28,7 @@ export function graphFigure(name: string, size: number, chain: ChainReport, call
   }));
   return {
     title: `The chain ${name}`,
-    caption: structureOf(chain) + (chain.stationary ? " Darker states are more likely." : ""),
+    caption: structureOf(chain) + (chain.stationary ? " The stronger a state's colour, the more likely it is." : ""),
     layers: [{ kind: "graph", nodes, edges }],
     calls,
     aspect,

@@ -10,7 +10,25 @@ export interface Laws {
   name: Text;
   sample: LawResult | null;
   limit: Stationary | null;
-  calls: string[][];
+  /** The state and direction, as options of the command line. */
+  flags: string[];
+}
+
+/** The calls that give the laws, and how much of the sample is missing. */
+function originOf({ sample, limit, flags }: Laws): Pick<Description, "calls" | "partial"> {
+  const at = sample?.stationary === false ? ["--at", `${sample.burnIn}`] : [];
+  return {
+    calls: [...(sample ? [["law", ...at, ...flags]] : []), ...(limit ? [["theory", ...flags]] : [])],
+    partial: sample?.partial ? `${sample.samples} of ${sample.paths} paths are sampled` : undefined,
+  };
+}
+
+function densityCaption({ sample, limit }: Laws): Text | undefined {
+  const lost = sample?.diverged ? ` ${sample.diverged} of ${sample.samples} paths diverged, and are not drawn.` : "";
+  if (!limit) return lost.trim() || undefined;
+  return limit.lattice
+    ? `The iterate keeps to a lattice. The exact curve is the mass of each point over their spacing.${lost}`
+    : rich`The limit as α → 0 is N(0, ${limit.variance}).${lost}`;
 }
 
 const gaussian = { label: "Gaussian limit", color: "ink", dash: "dashed", weight: "thin" } as const;
@@ -29,7 +47,7 @@ const exact = ({ sample }: Laws) => ({
 const unlessEmpty = (figure: Description): Description | null => (figure.layers.length > 0 ? figure : null);
 
 export function densityFigure(laws: Laws): Description | null {
-  const { name, sample, limit, calls } = laws;
+  const { name, sample, limit } = laws;
   const layers: Layer[] = [];
   if (sample?.histogram) {
     layers.push({ kind: "bars", edges: sample.histogram.edges, y: sample.histogram.density, ...sampled(sample) });
@@ -43,24 +61,23 @@ export function densityFigure(laws: Laws): Description | null {
   const ends = limit?.curves?.y ?? sample?.histogram?.edges;
   return unlessEmpty({
     title: "Density",
-    caption: limit?.lattice
-      ? "The iterate keeps to a lattice. The exact curve is the mass of each point over their spacing."
-      : (limit && rich`The limit as α → 0 is N(0, ${limit.variance}).`) || undefined,
+    caption: densityCaption(laws),
     x: { label: name, locked: true, domain: ends && [ends[0], ends[ends.length - 1]] },
     y: { label: "density", domain: [0, null] },
     layers,
-    calls,
+    ...originOf(laws),
     aspect: 1.35,
   });
 }
 
 export function gapFigure(laws: Laws): Description | null {
-  const { name, sample, limit, calls } = laws;
+  const { name, sample, limit } = laws;
   const layers: Layer[] = [];
   const curves = limit?.curves;
   if (curves) layers.push({ kind: "area", x: curves.y, high: curves.gap, ...exact(laws) });
   // On a lattice the curve is a fine sawtooth, which an outline would blot out.
-  if (curves && !limit.lattice) layers.push({ kind: "line", x: curves.y, y: curves.gap, ...exact(laws) });
+  if (curves && !limit.lattice)
+    layers.push({ kind: "line", x: curves.y, y: curves.gap, ...exact(laws), ornament: true });
   if (sample?.cdfDifference) {
     const { y, value } = sample.cdfDifference;
     layers.push({ kind: "line", x: y, y: value, weight: "thin", ...sampled(sample) });
@@ -68,11 +85,12 @@ export function gapFigure(laws: Laws): Description | null {
   if (layers.length === 0) return null;
   return {
     title: "Difference of distribution functions",
-    caption: limit?.w1 ? rich`The shaded area is W_1 = ${limit.w1.value}.` : rich`The area between it and 0 is W_1.`,
+    caption:
+      curves && limit.w1 ? rich`The shaded area is W_1 = ${limit.w1.value}.` : rich`The area between it and 0 is W_1.`,
     x: { label: name, locked: true, domain: curves && [curves.y[0], curves.y[curves.y.length - 1]] },
     y: { label: "F − Φ", locked: true },
-    layers: [{ kind: "rule", axis: "y", at: 0, color: "muted", weight: "thin" }, ...layers],
-    calls,
+    layers: [{ kind: "rule", axis: "y", at: 0, color: "muted", weight: "thin", ornament: true }, ...layers],
+    ...originOf(laws),
     aspect: 1.35,
   };
 }
@@ -87,7 +105,7 @@ function spaced({ gaussian, sample }: NonNullable<LawResult["qq"]>, room: number
 }
 
 export function quantileFigure(laws: Laws): Description | null {
-  const { sample, limit, calls } = laws;
+  const { sample, limit } = laws;
   const layers: Layer[] = [];
   const curves = limit?.curves;
   if (sample?.qq) layers.push({ kind: "points", ...spaced(sample.qq, sample.sigma / 5), ...sampled(sample) });
@@ -100,7 +118,7 @@ export function quantileFigure(laws: Laws): Description | null {
     x: { label: "quantile of the Gaussian limit", locked: true },
     y: { label: "quantile of Y", locked: true },
     layers,
-    calls,
+    ...originOf(laws),
     aspect: 1.35,
   });
 }
@@ -111,7 +129,8 @@ const contours = [
   { label: "limit: 95%", radius: Math.sqrt(2 * Math.log(20)), dash: "dashed" },
 ] as const;
 
-export function cloudFigure({ sample, limit, calls }: Laws): Description | null {
+export function cloudFigure(laws: Laws): Description | null {
+  const { sample, limit } = laws;
   if (!sample?.cloud) return null;
   const { cloud, state } = sample;
   const layers: Layer[] = [
@@ -130,7 +149,7 @@ export function cloudFigure({ sample, limit, calls }: Laws): Description | null 
     x: coordinate(1),
     y: coordinate(2),
     layers,
-    calls,
+    ...originOf(laws),
     equalAspect: true,
     aspect: 1.35,
   };

@@ -1,0 +1,108 @@
+// Writes the shell commands that make an export's numbers again. A command brings its model: on standard input if
+// that is short, and otherwise in files that are saved beside the export.
+
+import type { Model, Value } from "../app/view.ts";
+
+/** A call of the command line: a verb and its own options. */
+export type Call = readonly string[];
+
+/** What the command line prints. Its table is only a digest. */
+export type Format = "json" | "csv" | "table";
+
+/** A model in a form that needs nothing from the page. */
+export interface Portable {
+  title: string;
+  /** The text, with the values in force written in, except those of `tables`. */
+  model: string;
+  /** The value in force of every parameter. */
+  parameters: Readonly<Record<string, Value>>;
+  /** The parameters whose values would not fit in the text. Each goes in a file of its own. */
+  tables: readonly string[];
+}
+
+/** A file that a command reads. */
+export interface Attachment {
+  name: string;
+  text: string;
+}
+
+/** The engine's limit on a model's text, in bytes, less room for a command as a comment. */
+const longestText = (4 << 20) - 4096;
+
+/** A spreadsheet's cell holds 32,767 characters, and must hold the commands of a run and of a pinned one. */
+const longestCommand = 16_000;
+
+export function portable({ text, set, checked }: Model): Portable {
+  let room = longestText - new Blob([text]).size;
+  let model = text;
+  const tables: string[] = [];
+  for (const { name, span, value } of checked.params.toReversed()) {
+    if (!Object.hasOwn(set, name)) continue;
+    const written = JSON.stringify(value);
+    if (written.length > room && Array.isArray(value)) {
+      tables.unshift(name);
+    } else {
+      model = model.slice(0, span.start) + written + model.slice(span.end);
+      room -= written.length;
+    }
+  }
+  const parameters = Object.fromEntries(checked.params.map(({ name, value }) => [name, value]));
+  return { title: checked.title, model, parameters, tables };
+}
+
+/** A file name's stem: the words of a title, in any alphabet, joined by hyphens. */
+export function stem(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["model"];
+  return [...words.join("-")].slice(0, 60).join("");
+}
+
+/** Names a file by its content (FNV-1a), so that a command never reads an earlier download of the same title. */
+function attachment(title: string, extension: string, text: string): Attachment {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return { name: `${stem(title)}-${(hash >>> 0).toString(16)}.${extension}`, text };
+}
+
+const modelAttachment = ({ title, model }: Portable): Attachment => attachment(title, "sa", model);
+
+/** An array literal, in which no row can be taken for a header and no comma for a decimal mark. */
+function tableAttachment({ parameters }: Portable, name: string): Attachment {
+  return attachment(name, "txt", JSON.stringify(parameters[name]).replaceAll(",", ", ").replaceAll("], ", "],\n"));
+}
+
+/** The files that a command of this model reads. */
+export function attachmentsOf(model: Portable, command: string): Attachment[] {
+  const files = [modelAttachment(model), ...model.tables.map((name) => tableAttachment(model, name))];
+  return files.filter(({ name }) => command.includes(name));
+}
+
+/** The values of an option in a call. */
+export const optionsOf = (call: Call, option: string): string[] => call.filter((_, i) => call[i - 1] === option);
+
+export const simulates = ([verb, ...options]: Call): boolean => verb !== "theory" && !options.includes("--exact");
+
+/** Quotes a word for a POSIX shell, unless it needs none. */
+function quote(word: string): string {
+  return /^[\p{L}\p{N}_.,:=+/@-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A line for each call, which reads the model from `file`. */
+export function commandLines(model: Portable, file: string, calls: readonly Call[], format: Format): string[] {
+  const tables = model.tables.flatMap((name) => ["--set", `${name}=@${tableAttachment(model, name).name}`]);
+  const printing = format === "table" ? [] : ["--format", format];
+  return calls.map(([verb, ...options]) =>
+    ["monro", verb, file, ...tables, ...options, ...printing].map(quote).join(" "),
+  );
+}
+
+/** The commands for some calls, one a line. Each runs by itself. */
+export function commandOf(model: Portable, calls: readonly Call[], format: Format): string {
+  if (model.model.length < longestCommand) {
+    // To the language a control character is a space or part of a comment, but it would steer a terminal.
+    const lines = model.model.trimEnd().split("\n");
+    const feed = `printf '%s\\n' ${lines.map((line) => quote(line.replace(/\p{Cc}/gu, " "))).join(" ")}`;
+    const piped = commandLines(model, "-", calls, format).map((line) => `${feed} | ${line}`);
+    if (piped.join().length <= longestCommand) return piped.join("\n");
+  }
+  return commandLines(model, modelAttachment(model).name, calls, format).join("\n");
+}
