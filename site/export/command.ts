@@ -1,7 +1,8 @@
 // Writes the shell commands that make an export's numbers again. A command brings its model: on standard input if
 // that is short, and otherwise in files that are saved beside the export.
 
-import type { Model, Value } from "../app/view.ts";
+import { isTable, literal, type Value, wholeValue } from "../app/value.ts";
+import type { Model } from "../app/view.ts";
 
 /** A call of the command line: a verb and its own options. */
 export type Call = readonly string[];
@@ -32,21 +33,24 @@ const longestText = (4 << 20) - 4096;
 /** A spreadsheet's cell holds 32,767 characters, and must hold the commands of a run and of a pinned one. */
 const longestCommand = 16_000;
 
+const bytes = (text: string): number => new Blob([text]).size;
+
 export function portable({ text, set, checked }: Model): Portable {
-  let room = longestText - new Blob([text]).size;
+  let room = longestText - bytes(text);
   let model = text;
   const tables: string[] = [];
-  for (const { name, span, value } of checked.params.toReversed()) {
+  for (const param of checked.params.toReversed()) {
+    const { name, span, value } = param;
     if (!Object.hasOwn(set, name)) continue;
-    const written = JSON.stringify(value);
-    if (written.length > room && Array.isArray(value)) {
+    const written = literal(wholeValue(param));
+    if (bytes(written) > room && isTable(value)) {
       tables.unshift(name);
     } else {
       model = model.slice(0, span.start) + written + model.slice(span.end);
-      room -= written.length;
+      room -= bytes(written);
     }
   }
-  const parameters = Object.fromEntries(checked.params.map(({ name, value }) => [name, value]));
+  const parameters = Object.fromEntries(checked.params.map((param) => [param.name, wholeValue(param)]));
   return { title: checked.title, model, parameters, tables };
 }
 
@@ -65,10 +69,8 @@ function attachment(title: string, extension: string, text: string): Attachment 
 
 const modelAttachment = ({ title, model }: Portable): Attachment => attachment(title, "sa", model);
 
-/** An array literal, in which no row can be taken for a header and no comma for a decimal mark. */
-function tableAttachment({ parameters }: Portable, name: string): Attachment {
-  return attachment(name, "txt", JSON.stringify(parameters[name]).replaceAll(",", ", ").replaceAll("], ", "],\n"));
-}
+const tableAttachment = ({ parameters }: Portable, name: string): Attachment =>
+  attachment(name, "json", JSON.stringify(parameters[name]));
 
 /** The files that a command of this model reads. */
 export function attachmentsOf(model: Portable, command: string): Attachment[] {

@@ -108,6 +108,21 @@ test("a model with a large table is saved beside the export", async (t) => {
   assert.match(rows[0].command, /^monro run model-\w+\.sa /);
 });
 
+test("a table keeps the names of its columns and levels in the command", async (t) => {
+  const text = `param D = table()\nstate x = sum(D[:, "it's"] .* (D[:, "kind"] == "b"))\nx' = x\nobserve y = x`;
+  const D = {
+    rows: [
+      [2, 1],
+      [3, 2],
+    ],
+    columns: [{ name: "it's" }, { name: "kind", levels: ["a", "b"] }],
+  };
+  const page = await open(t, { text, set: { D }, view: "run", paths: 1, steps: 1 });
+  await reaches(page, 1);
+  const [, again] = await csvAndRerun(t, page, "Run as CSV");
+  assert.deepEqual(column(again, "y.mean"), [3, 3]);
+});
+
 test("a table that is too large for a model's text goes in a file of its own", async (t) => {
   const set = { D: table(120_000) };
   const model = { text: summing, set, paths: 1, steps: 1, seed: "1", checked: await check(summing, { set }) };

@@ -106,7 +106,8 @@ function Patience(): JSX.Element {
       <h2>In the end, that is</h2>
       <p>
         A rate is a promise about large {tex`k`}, and the theorem does not say how large. A tracker with too small a
-        step lags behind the falling bias, and subtracts too much. This one meets every condition of the theorem.
+        step lags behind the falling bias, and subtracts too much. As it is first set, this one meets every condition of
+        the theorem.
       </p>
       <Exhibit
         preset="tracker-loses"
