@@ -277,8 +277,8 @@ const presets = {
         ["order of the steps", "the tracker does no harm"],
       );
     },
-    "it does worse than no tracker until k is about 2.5e18"({ exact }) {
-      const { plain, tracked } = exact("1e6,2.4e18,2.6e18").observables;
+    "it does worse than no tracker until k is about 2.1e18"({ exact }) {
+      const { plain, tracked } = exact("1e6,2.05e18,2.15e18").observables;
       assert.deepEqual(
         plain.map((error, i) => tracked[i] > error),
         [true, true, false],
