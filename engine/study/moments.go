@@ -1,20 +1,42 @@
 package study
 
 import (
+	"slices"
+
 	"monro/engine/api"
+	"monro/engine/expr"
+	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/field"
+	"monro/engine/theory/manifold"
 	"monro/engine/theory/moments"
 	"monro/engine/theory/rates"
 )
 
-// exactMoments gives the mean of each observable at some steps. It binds the model's observables.
-func exactMoments(a *field.Analysis, at []float64) (*moments.Result, []api.Assumption) {
+// exactMoments gives the mean of each observable at some steps.
+func exactMoments(a *field.Analysis, at []float64) (*api.ExactMeans, []api.Assumption) {
 	if len(at) == 0 {
 		return nil, nil
 	}
-	if err := bind(a.Model); err != nil {
+	bound := *a.Model // the model itself keeps its limit(x)
+	bound.Observables = slices.Clone(bound.Observables)
+	err := bound.Bind(func(state int) ([]expr.Expr, error) {
+		root, err := a.Limit(state)
+		return expr.Consts(root), err
+	}, func(state int) ([]expr.Expr, error) { return manifold.Of(a, state) })
+	if err != nil {
 		return nil, []api.Assumption{theory.Reason(api.ExactMoments, err)}
 	}
-	return moments.Compute(a, a.Model.Observables, at, rates.Offset(a.Model))
+	return moments.Compute(a, bound.Observables, at, rates.Offset(a.Model))
+}
+
+// meanSquares says of each of the first states whether its second moment is bounded, where that can be decided.
+func meanSquares(m *model.Model) (found []api.Assumption) {
+	const mostStates = 12
+	for state := range min(len(m.States), mostStates) {
+		if a := moments.MeanSquare(m, state); a.Status != api.Unknown {
+			found = append(found, a)
+		}
+	}
+	return found
 }

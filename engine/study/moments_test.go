@@ -3,10 +3,13 @@ package study
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"monro/engine/api"
+	"monro/engine/reference"
 )
 
 // followsExactCurves holds every observable of a simulation to its exact curve.
@@ -47,6 +50,44 @@ func TestExactMomentsAgainstSimulation(t *testing.T) {
 		"a power of a state that changes sign": `state x = 0 | state y = 0 | x' = -0.8 * x + e | y += a * (x^3 - y) | observe v = y^2`,
 	} {
 		t.Run(name, func(t *testing.T) { followsExactCurves(t, lines(common+text), 32768, 0, 1, 10, 100, 1000) })
+	}
+}
+
+// theoryOfCase gives the theory of a model in testdata/false.
+func theoryOfCase(name string, at ...float64) *TheoryResult {
+	return must(Theory(TheoryRequest{Source: api.Source{Text: string(must(os.ReadFile("testdata/false/" + name + ".sa")))}, At: at, Brief: true}))
+}
+
+// detailOf returns the status and the detail of the first assumption with an identifier.
+func detailOf(r *TheoryResult, id api.AssumptionID) string {
+	for _, a := range r.Assumptions {
+		if a.ID == id {
+			return fmt.Sprint(a.Status, ": ", a.Detail)
+		}
+	}
+	return ""
+}
+
+func TestExactMomentsOfHardCases(t *testing.T) {
+	reference.Near(t, "ruin", theoryOfCase("ruin", 100).Exact.Observables["m"][0], 4.4, 1e-12)
+	saga := theoryOfCase("saga-zero", 250, 1e6).Exact.Observables["mse"]
+	reference.Near(t, "saga-zero", saga[0], 3.02e-14, 2e-3)
+	reference.Within(t, "saga-zero, long after", saga[1], 0, 0)
+	for name, want := range map[string]string{"power-lookalike": "nor a power", "heavy-start": "starts with no variance"} {
+		if r := theoryOfCase(name, 100); r.Exact != nil || !strings.Contains(detailOf(r, api.ExactMoments), want) {
+			t.Errorf("%s: got %v, and %v", name, r.Exact, r.Assumptions)
+		}
+	}
+}
+
+func TestTheoryReportsAnInfiniteMeanSquare(t *testing.T) {
+	for name, want := range map[string]string{
+		"mean-square-unstable": "fails: E|x|² is unbounded at this step size: a step multiplies it by 1.32",
+		"heavy-start":          "fails: the start of x has no variance, so E|x|² is infinite",
+	} {
+		if got := detailOf(theoryOfCase(name), api.MeanSquare); got != want {
+			t.Errorf("%s: got %q", name, got)
+		}
 	}
 }
 

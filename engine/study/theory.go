@@ -16,7 +16,6 @@ import (
 	"monro/engine/theory"
 	"monro/engine/theory/field"
 	"monro/engine/theory/manifold"
-	"monro/engine/theory/moments"
 	"monro/engine/theory/rates"
 	"monro/engine/theory/stationary"
 )
@@ -42,7 +41,7 @@ type TheoryResult struct {
 	Stationary   *Stationary          `json:"stationary,omitempty"`
 	Rates        map[string]*api.Rate `json:"rates,omitempty"`
 	Falling      *api.Falling         `json:"falling,omitempty"`
-	Exact        *moments.Result      `json:"exact,omitempty"`
+	Exact        *api.ExactMeans    `json:"exact,omitempty"`
 }
 
 // Stationary describes the stationary law of one state with a constant step.
@@ -74,7 +73,8 @@ func Theory(r TheoryRequest) (*TheoryResult, error) {
 	result.Rates, result.Falling = report.Rates, report.Falling
 	result.note(report.Assumptions...)
 	result.addEquilibria(a)
-	if !r.Quick { // last, because it binds the observables
+	result.note(meanSquares(m)...)
+	if !r.Quick {
 		result.Exact, assumptions = exactMoments(a, r.At)
 		result.note(assumptions...)
 	}

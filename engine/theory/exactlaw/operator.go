@@ -3,6 +3,8 @@ package exactlaw
 import (
 	"math"
 
+	"monro/engine/dense"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -116,16 +118,16 @@ func (o *operator) directCost() float64 {
 // exactly: their rounding would otherwise swamp a drift as small as the step size.
 func (o *operator) solve(origin int) []float64 {
 	states := len(o.Stationary)
-	rows := make([]equation[float64], o.n*states)
+	rows := make([]dense.BandRow[float64], o.n*states)
 	for i := range rows {
 		first, end := max(i/states-o.right, 0)*states, min(i/states+o.left+1, o.n)*states
-		rows[i] = equation[float64]{first: first, entries: make([]float64, end-first)}
+		rows[i] = dense.BandRow[float64]{First: first, Entries: make([]float64, end-first)}
 	}
 	last := floats.MaxIdx(o.Stationary)
 	index := func(node, state int) int { return node*states + (state+states-1-last)%states }
 	add := func(node, state, column int, v float64) {
 		row := &rows[index(node, state)]
-		row.entries[column-row.first] += v
+		row.Entries[column-row.First] += v
 	}
 	// move takes a share of the mass at (node, from) to (target, to). A target of −1 is outside the grid.
 	move := func(node, from, target, to int, share float64) {
@@ -154,14 +156,14 @@ func (o *operator) solve(origin int) []float64 {
 		move(i%o.n, i/o.n, -1, 0, below+o.lost[1][i])
 	}
 	pin := &rows[index(origin, last)]
-	clear(pin.entries)
+	clear(pin.Entries)
 	for z := range states {
 		add(origin, last, index(origin, z), 1)
 	}
-	pin.right = 1
+	pin.Right = 1
 	byNode, mass := make([]float64, len(rows)), make([]float64, len(rows))
 	// Rows stay in order if they can: exchanges would carry the rounding of the bulk out into the tails.
-	solveBand(rows, (o.right+1)*states, math.Abs, 1e-7, byNode)
+	dense.SolveBand(rows, (o.right+1)*states, math.Abs, 1e-7, byNode)
 	for i := range mass {
 		mass[i] = byNode[index(i%o.n, i/o.n)]
 	}

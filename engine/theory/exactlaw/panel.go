@@ -68,7 +68,7 @@ func (p *panel) differenceOfNodes() [][]float64 {
 
 // collocation is the space in which a panel's equations are set up and solved.
 type collocation struct {
-	rows     []equation[complex128]
+	rows     []dense.BandRow[complex128]
 	cells, x []complex128
 }
 
@@ -77,18 +77,18 @@ func (t *transfer) cross(p *panel) {
 	states := len(t.q)
 	n := stages * states
 	if t.system == nil {
-		t.system = &collocation{make([]equation[complex128], n), make([]complex128, n*n), make([]complex128, n)}
+		t.system = &collocation{make([]dense.BandRow[complex128], n), make([]complex128, n*n), make([]complex128, n)}
 	}
 	c := t.system
 	for f := range t.phases {
 		clear(c.cells)
 		for i := range c.rows {
-			c.rows[i] = equation[complex128]{entries: c.cells[i*n : (i+1)*n]}
+			c.rows[i] = dense.BandRow[complex128]{Entries: c.cells[i*n : (i+1)*n]}
 		}
 		for m := range stages {
 			t.collocate(p, m, f, c.rows[m*states:(m+1)*states])
 		}
-		solveBand(c.rows, n, func(z complex128) float64 { return math.Abs(real(z)) + math.Abs(imag(z)) }, 1, c.x)
+		dense.SolveBand(c.rows, n, func(z complex128) float64 { return math.Abs(real(z)) + math.Abs(imag(z)) }, 1, c.x)
 		for z, row := range t.q {
 			end := c.x[(stages-1)*states+z]
 			for l, d := range p.difference[stages-1] {
@@ -101,16 +101,16 @@ func (t *transfer) cross(p *panel) {
 
 // collocate writes the equations of node m. The last is replaced by the sum of all, in which the chain's own moves
 // cancel exactly: their rounding would otherwise swamp a drift as small as the step size.
-func (t *transfer) collocate(p *panel, m, f int, rows []equation[complex128]) {
+func (t *transfer) collocate(p *panel, m, f int, rows []dense.BandRow[complex128]) {
 	states := len(rows)
 	sum := &rows[states-1]
 	for z := range states {
 		for l, d := range p.difference[m] {
-			sum.entries[l*states+z] += complex(d, 0)
-			sum.right += complex(d, 0) * t.q[z][f]
+			sum.Entries[l*states+z] += complex(d, 0)
+			sum.Right += complex(d, 0) * t.q[z][f]
 			if z < states-1 {
-				rows[z].entries[l*states+z] += complex(d, 0)
-				rows[z].right += complex(d, 0) * t.q[z][f]
+				rows[z].Entries[l*states+z] += complex(d, 0)
+				rows[z].Right += complex(d, 0) * t.q[z][f]
 			}
 		}
 	}
@@ -118,17 +118,17 @@ func (t *transfer) collocate(p *panel, m, f int, rows []equation[complex128]) {
 		j := &t.Jumps[i]
 		column := m*states + j.From
 		excess := j.excess(p.weights[m], float64(t.first+f)*t.spacing)
-		sum.entries[column] -= complex(j.Probability, 0) * excess
+		sum.Entries[column] -= complex(j.Probability, 0) * excess
 		t.land(j.To, func(to int, probability float64) {
 			flow := complex(j.Probability*probability, 0)
 			if to < states-1 {
-				rows[to].entries[column] -= flow * excess
+				rows[to].Entries[column] -= flow * excess
 			}
 			if to != j.From && to < states-1 {
-				rows[to].entries[column] -= flow
+				rows[to].Entries[column] -= flow
 			}
 			if to != j.From && j.From < states-1 {
-				rows[j.From].entries[column] += flow
+				rows[j.From].Entries[column] += flow
 			}
 		})
 	}

@@ -60,7 +60,7 @@ func (q *Quadrature) Chain(at []float64) (*markov.Chain, error) {
 	if q.fixed != nil {
 		return q.fixed, nil
 	}
-	chain, err := q.transitions(at)
+	chain, err := q.Transitions(at)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,8 @@ func (q *Quadrature) Reachable(chain *markov.Chain) []bool {
 	return reached
 }
 
-func (q *Quadrature) transitions(at []float64) (*markov.Chain, error) {
+// Transitions returns the joint chain at the given inputs, which may have several stationary laws.
+func (q *Quadrature) Transitions(at []float64) (*markov.Chain, error) {
 	if len(q.Chains) == 1 && !q.Controlled {
 		return q.m.Chains[q.Chains[0]].Markov, nil
 	}

@@ -8,7 +8,8 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
-	"monro/engine/theory/field"
+	"monro/engine/model"
+	"monro/engine/theory/tolerance"
 )
 
 // affine is a closed set of state coordinates whose updates are affine in variables 1…d, and in the centred powers
@@ -20,37 +21,100 @@ type affine struct {
 	mixing      [][]float64 // variable i is coordinate i less its root, less mixing[i] times the others; nil rows are 0
 	increments  []poly      // of each variable
 	observables []poly
-	chance      *chance
+	expected    *noise // nil until it is needed
 }
 
-// newAffine expands the updates of the coordinates, and the observables. driver is the coordinate that may appear in a power, or −1.
-// With early set, the variables suit the start of a run instead: they are the coordinates as they are.
-func newAffine(a *field.Analysis, coordinates []int, driver int, observables []expr.Expr, early bool) *affine {
-	m, d := a.Model, len(coordinates)
+// newAffine takes the coordinates about some roots. driver is the coordinate that may appear in a power, or −1.
+func newAffine(m *model.Model, b *budget, coordinates []int, roots []float64, driver int) *affine {
 	s := &affine{
-		expander:    &expander{m: m, g: m.Graph, clock: newClock(m)},
-		coordinates: coordinates, roots: make([]float64, d), mixing: make([][]float64, d),
+		expander:    &expander{budget: b, m: m, g: m.Graph, times: newTimes(m)},
+		coordinates: coordinates, roots: roots, mixing: make([][]float64, len(coordinates)),
 	}
-	for i, c := range coordinates {
-		state := m.StateOf(c)
-		if root, err := a.Limit(state); err == nil && (!early || c == driver) {
-			s.roots[i] = root[c-m.States[state].Offset]
-		}
-		if c == driver {
-			s.gaussian = &gaussian{coordinate: c, variable: i + 1, root: s.roots[i], exponent: math.NaN(), levels: map[float64]monomial{}}
-		}
-	}
-	offsets := make([]poly, d)
-	s.expandAll(offsets, observables)
-	if !early && (s.gaussian == nil && s.separateMemory() || s.gaussian != nil && s.followMean(offsets)) {
-		s.expandAll(offsets, observables)
+	if i := slices.Index(coordinates, driver); i >= 0 {
+		s.gaussian = &gaussian{coordinate: driver, variable: i + 1, root: roots[i], exponent: math.NaN(), levels: map[float64]monomial{}}
 	}
 	return s
 }
 
+// chooseVariables expands the system in the variables that suit late steps. With rootless set, it finds the roots itself.
+func (s *affine) chooseVariables(observables []expr.Expr, rootless bool) {
+	s.expandAll(nil, observables)
+	if rootless && s.gaussian == nil && s.moveToFixedPoint() {
+		s.expandAll(nil, observables)
+	}
+	offsets := make([]poly, len(s.coordinates))
+	if s.gaussian == nil && s.separateSlow() || s.gaussian != nil && s.followMean(offsets) {
+		s.expandAll(offsets, observables)
+	}
+	s.dropResidues()
+}
+
+// moveToFixedPoint moves the roots to where the mean update rests, or comes nearest to it. Any roots would give the
+// same moments, but for rounding. It reports whether they moved.
+func (s *affine) moveToFixedPoint() bool {
+	const typicalStep = 1000
+	d, factors := len(s.coordinates), make([]float64, len(s.times.monomials))
+	s.spend(60*d*d*d, 0)
+	s.times.evaluator()(typicalStep, nil, factors)
+	gains, drives := dense.Zeros(d, d), make([]float64, d)
+	for i, p := range s.increments {
+		row := make([]float64, d+1)
+		for _, t := range p {
+			row[t.j] += factors[t.time] * s.expectations().mean(t.coefficient)
+		}
+		if size := dense.Largest(row[1:]); size > 0 {
+			dense.AddScaled(gains[i], 1/size, row[1:])
+			drives[i] = -row[0] / size
+		}
+	}
+	if !dense.AllFinite(slices.Concat(append(gains, drives)...)) || dense.Largest(drives) == 0 {
+		return false
+	}
+	move := dense.Apply(dense.PseudoInverse(gains), drives)
+	for i, v := range move {
+		s.roots[i] = sum{s.roots[i] + v, dense.Largest(move)}.net()
+	}
+	return true
+}
+
+// dropResidues removes additive noise that is only what rounding left where the roots cancelled it, as they do
+// under variance reduction. Noise that is hardly larger makes the result inexact.
+func (s *affine) dropResidues() {
+	for i, p := range s.increments {
+		sizes := map[monomial]float64{0: math.Abs(s.roots[i])}
+		for _, t := range p {
+			if t.j > 0 && t.j <= len(s.roots) {
+				sizes[t.time] += s.expectations().rootMeanSquare(t.coefficient) * math.Abs(s.roots[t.j-1])
+			}
+		}
+		s.increments[i] = slices.DeleteFunc(p, func(t term) bool {
+			if t.j > 0 || t.coefficient.IsConst() {
+				return false
+			}
+			left := s.expectations().rootMeanSquare(t.coefficient)
+			if left <= tolerance.Cancelled*sizes[t.time] {
+				return true
+			}
+			s.inexact = max(s.inexact, 0x1p-52*sizes[t.time]/left)
+			return false
+		})
+	}
+}
+
+// expectations are those of the present coefficients.
+func (s *affine) expectations() *noise {
+	if s.expected == nil {
+		s.expected = s.newNoise(slices.Concat(s.increments, s.observables)...)
+	}
+	return s.expected
+}
+
 // expandAll sets the increments and the observables. Each coordinate is its root, plus its offset, plus its variables.
 func (s *affine) expandAll(offsets []poly, observables []expr.Expr) {
-	s.done, s.increments, s.observables = map[expr.Expr]poly{}, nil, nil
+	s.done, s.increments, s.observables, s.expected = map[expr.Expr]poly{}, nil, nil, nil
+	if offsets == nil {
+		offsets = make([]poly, len(s.coordinates))
+	}
 	for i, c := range s.coordinates {
 		own := variable(i + 1)
 		if s.gaussian != nil && c == s.gaussian.coordinate {
@@ -63,11 +127,11 @@ func (s *affine) expandAll(offsets []poly, observables []expr.Expr) {
 		p := s.subtract(s.expand(s.m.Next(c)), s.expand(s.g.Leaf(expr.State, c)))
 		for _, t := range offsets[i] {
 			q := s.gaussian.exponent
-			t.time = s.clock.ofLaw(func(law *gaussianStep) float64 { return law.levelChange(q) })
+			t.time = s.times.ofLaw(func(x *gaussianStep) float64 { return x.levelChange(q) })
 			p = s.subtract(p, poly{t})
 		}
 		if p = s.withoutPowers(p, centred, false); slices.ContainsFunc(p, func(t term) bool { return t.i != 0 }) {
-			decline("it is not linear in the states")
+			decline("as written, it is not linear in the states")
 		}
 		s.increments = append(s.increments, p)
 	}
@@ -80,7 +144,6 @@ func (s *affine) expandAll(offsets []poly, observables []expr.Expr) {
 	if s.gaussian != nil {
 		s.checkGaussian(s.increments, s.m.Start(s.gaussian.coordinate))
 	}
-	s.chance = newChance(s.m, slices.Concat(s.increments, s.observables)...)
 }
 
 // mix is the sum of mixing[i][j] × of(j).
@@ -99,26 +162,27 @@ func (s *affine) meanRow(i int, time monomial) []float64 {
 	row := make([]float64, len(s.coordinates)+3)
 	for _, t := range s.increments[i] {
 		if t.time == time {
-			row[t.j] = s.chance.mean(t.coefficient)
+			row[t.j] = s.expectations().mean(t.coefficient)
 		}
 	}
 	return row
 }
 
-// separateMemory finds the combinations of variables that only a step size moves, as x − 0.9·old under momentum,
+// separateSlow finds the combinations of variables that only a step size moves, as x − 0.9·old under momentum,
 // and makes each a variable. It reports whether there are any.
-func (s *affine) separateMemory() (found bool) {
+func (s *affine) separateSlow() (found bool) {
 	var rows [][]float64
 	var owners []int
 	for i := range s.coordinates {
 		row := s.meanRow(i, 0)[1:]
 		size := floats.Norm(row, 2)
-		if size == 0 || len(s.coordinates) > 100 {
+		if size == 0 {
 			continue
 		}
 		if len(rows) > 0 {
+			s.spend(20*len(row)*len(rows)*len(rows), 0)
 			weights := dense.Product([][]float64{row}, dense.PseudoInverse(rows))
-			if floats.Distance(dense.Product(weights, rows)[0], row, 2) <= cancelled*size {
+			if floats.Distance(dense.Product(weights, rows)[0], row, 2) <= tolerance.Cancelled*size {
 				s.mixing[i], found = make([]float64, len(s.coordinates)), true
 				for j, owner := range owners {
 					s.mixing[i][owner] = sum{weights[0][j], floats.Norm(weights[0], 2)}.net()
@@ -138,21 +202,21 @@ func (s *affine) followMean(offsets []poly) bool {
 		return false
 	}
 	level := s.level(s.gaussian.exponent)
-	late := make([]float64, len(s.clock.monomials))
-	s.clock.evaluator()(horizon, nil, late)
+	late := make([]float64, len(s.times.monomials))
+	s.times.evaluator()(horizon, nil, late)
 	var fast []int
 	var rows [][]float64
 	for i, p := range s.increments {
-		var pace monomial
+		var step monomial
 		size := 1e4 / horizon // a slower variable does not follow closely enough to need this
 		for _, t := range p {
 			if t.j == i+1 && math.Abs(late[t.time]) > size {
-				pace, size = t.time, math.Abs(late[t.time])
+				step, size = t.time, math.Abs(late[t.time])
 			}
 		}
 		if size > 1e4/horizon {
-			row := s.meanRow(i, pace)
-			row[0] = s.meanRow(i, s.clock.product(pace, level))[0]
+			row := s.meanRow(i, step)
+			row[0] = s.meanRow(i, s.times.product(step, level))[0]
 			fast, rows = append(fast, i), append(rows, row)
 		}
 	}

@@ -1,67 +1,64 @@
 package moments
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory/recurrence"
-)
-
-const (
-	worst = 1e-4 // the largest relative error estimate with which a value is given
-	fine  = 1e-6
+	"monro/engine/theory/tolerance"
 )
 
 // point is an observable at one step. What is not known is NaN.
 type point struct {
-	value, doubt, slope, bias float64
-	quadratic                 bool
-	rough                     bool   // its relative error is not fine
-	missing                   string // why it has no value
+	value, err, slope, bias float64
+	quadratic               bool
+	rough                   bool   // its relative error is above tolerance.Rough
+	missing                 string // why it has no value
 }
 
 // curve holds points by their step.
 type curve map[float64]point
 
 func absent(why string) point {
-	return point{value: math.NaN(), doubt: math.NaN(), slope: math.NaN(), bias: math.NaN(), missing: why}
+	return point{value: math.NaN(), err: math.NaN(), slope: math.NaN(), bias: math.NaN(), missing: why}
 }
 
 // point reads an observable off a sample. The slope is taken against the logarithm of shifted.
 func (e *equation) point(row int, s *recurrence.Sample, shifted float64) point {
 	p, value := absent(""), s.Outputs[row]
-	doubt := s.Errors[row] + e.chance.inexact*math.Abs(value)
-	switch {
-	case !dense.Finite(value):
+	p.err = s.Errors[row] + e.inexact*math.Abs(value)
+	switch bound := math.Abs(value) + p.err; {
+	case !dense.Finite(bound):
 		return absent("it is not finite")
-	case value != 0 && doubt <= worst*math.Abs(value):
-		p.value, p.doubt = value, doubt
-		p.slope = math.Log1p(s.Growth[row]/value) / math.Log1p(1/shifted)
-	case math.Abs(value)+doubt <= max(cancelled*e.natural(row, s), 100*s.Floors[row]/worst):
-		p.value, p.doubt = 0, doubt+math.Abs(value) // it has died out, or cancels to within rounding
+	case bound < tolerance.Underflow:
+		p.value, p.err = 0, bound
+	case p.err <= tolerance.Given*math.Abs(value):
+		p.value, p.slope = value, math.Log1p(s.Growth[row]/value)/math.Log1p(1/shifted)
 	default:
-		p.missing = "it is lost to rounding"
+		p.err, p.missing = bound, fmt.Sprintf("its size is under %.2g, and rounding hides the rest", 1.1*bound)
 	}
-	p.rough = doubt > fine*math.Abs(value) && doubt > 100*s.Floors[row]
+	p.rough = p.value != 0 && p.err > tolerance.Rough*math.Abs(value)
 	if p.quadratic = e.isQuadratic(row); p.quadratic && p.missing == "" {
 		p.bias = e.atMeans(row, s)
 	}
 	return p
 }
 
-func (r *Result) addCurve(name string, c curve) {
+func addCurve(r *api.ExactMeans, name string, c curve) {
 	quadratic := false
 	for _, k := range r.K {
 		p := c[k]
 		variance := p.value - p.bias
-		if math.Abs(variance) < 30*p.doubt {
+		if math.Abs(variance) < 30*p.err {
 			variance = math.NaN()
 		}
 		if p.value != 0 && p.missing == "" {
-			r.Error = max(r.Error, p.doubt/math.Abs(p.value))
+			r.Error = max(r.Error, p.err/math.Abs(p.value))
 		}
-		r.Observables[name], r.Errors[name] = append(r.Observables[name], p.value), append(r.Errors[name], p.doubt)
+		r.Observables[name], r.Errors[name] = append(r.Observables[name], p.value), append(r.Errors[name], p.err)
 		r.SquaredBias[name], r.Variance[name] = append(r.SquaredBias[name], p.bias), append(r.Variance[name], variance)
 		r.LocalSlope[name], quadratic = append(r.LocalSlope[name], p.slope), quadratic || p.quadratic
 	}
@@ -69,25 +66,6 @@ func (r *Result) addCurve(name string, c curve) {
 		delete(r.SquaredBias, name)
 		delete(r.Variance, name)
 	}
-}
-
-// natural is the size that an observable's terms would have if nothing cancelled.
-func (e *equation) natural(row int, s *recurrence.Sample) (size float64) {
-	typical := func(i int) float64 {
-		if i > e.d {
-			return 0
-		}
-		return math.Sqrt(math.Abs(s.U[e.total(pair(i, i))]))
-	}
-	for _, t := range e.observables[row] {
-		scale, moves := e.chance.product(t.coefficient, t.coefficient)
-		square := 0.0
-		for _, move := range moves {
-			square += scale * move.size / float64(e.chance.size)
-		}
-		size += math.Sqrt(square) * math.Abs(s.Factors[t.time]) * typical(t.i) * typical(t.j)
-	}
-	return size
 }
 
 // isQuadratic reports whether an observable has degree two, in the states alone.
@@ -100,7 +78,7 @@ func (e *equation) isQuadratic(row int) bool {
 // atMeans evaluates a quadratic observable at the means of the variables. A mean within its error counts as 0.
 func (e *equation) atMeans(row int, s *recurrence.Sample) float64 {
 	mean := func(i int) float64 {
-		if at := e.total(pair(0, min(i, e.d))); math.Abs(s.U[at]) > 30*math.Abs(s.Doubt[at]) {
+		if at := e.total(pair(0, min(i, e.d))); math.Abs(s.U[at]) > 30*math.Abs(s.UErrors[at]) {
 			return s.U[at]
 		}
 		return 0

@@ -4,28 +4,28 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
+	"monro/engine/theory"
 	"monro/engine/theory/expect"
 	"monro/engine/theory/recurrence"
 )
-
-// mostUnknowns bounds the second moments that depend on each other, over all states of the chain.
-const mostUnknowns = 2500
 
 // equation builds the linear recurrence for the moments of an affine system. With x₀ = 1, its unknowns are
 // E[xᵢ xⱼ 1{Z = z}], and under a power also E[xᵢ Hₙ(X) 1{Z = z}] for each Hermite mode Hₙ, divided by the mode's
 // coefficient. Each moment takes one unknown for each state of the chain.
 type equation struct {
 	*affine
+	noise   *noise
 	d       int
 	moments int
 	modes   [2][]mode
 	first   [2]int // the moment of variable 1 with the first mode of each parity
 	cells   map[cell][]sum
 	order   []cell
-	work    int
 }
 
 // cell is how one moment enters the increment of another, with one function of time.
@@ -44,9 +44,9 @@ type part struct {
 func pair(i, j int) int { return max(i, j)*(max(i, j)+1)/2 + min(i, j) }
 
 func newEquation(s *affine) *equation {
-	e := &equation{affine: s, d: len(s.coordinates), cells: map[cell][]sum{}}
+	e := &equation{affine: s, noise: s.expectations(), d: len(s.coordinates), cells: map[cell][]sum{}}
 	e.moments = pair(e.d, e.d) + 1
-	if n := e.moments * s.chance.size; n > mostUnknowns {
+	if n := e.moments * e.noise.size; n > mostUnknowns {
 		decline("it needs %d moments, and the limit is %d", n, mostUnknowns)
 	}
 	for odd := range e.modes {
@@ -72,8 +72,8 @@ func (e *equation) form(i, j int) []part {
 	}
 	odd, p := j-e.d-1, e.gaussian.exponent
 	if i == j {
-		lowest := absoluteMoment(p + float64(odd))
-		return []part{{0, e.level(2 * p), absoluteMoment(2*p) - lowest*lowest}}
+		lowest := law.NormalAbsoluteMoment(p + float64(odd))
+		return []part{{0, e.level(2 * p), law.NormalAbsoluteMoment(2*p) - lowest*lowest}}
 	}
 	if i == 0 || i > e.d {
 		return nil
@@ -87,12 +87,10 @@ func (e *equation) form(i, j int) []part {
 
 // addProduct adds to the increment of a moment the term E[a b 1{Z' = z'} | Z] × time × form.
 func (e *equation) addProduct(row int, a, b expr.Expr, time monomial, form ...part) {
-	scale, moves := e.chance.product(a, b)
+	scale, moves := e.noise.product(a, b)
 	for _, p := range form {
-		if e.work += len(moves) + 8; e.work > mostProducts {
-			decline("its equation has too many terms")
-		}
-		block := e.block(cell{row, p.moment, e.clock.product(time, p.time)})
+		e.spend(4*len(moves)+150, 0)
+		block := e.block(cell{row, p.moment, e.times.product(time, p.time)})
 		for i, move := range moves {
 			block[i].add(scale*p.weight, move)
 		}
@@ -101,15 +99,16 @@ func (e *equation) addProduct(row int, a, b expr.Expr, time monomial, form ...pa
 
 func (e *equation) block(c cell) []sum {
 	if e.cells[c] == nil {
-		e.cells[c], e.order = make([]sum, e.chance.size*e.chance.size), append(e.order, c)
+		e.spend(300+40*e.noise.size*e.noise.size, 100+16*e.noise.size*e.noise.size)
+		e.cells[c], e.order = make([]sum, e.noise.size*e.noise.size), append(e.order, c)
 	}
 	return e.cells[c]
 }
 
 // addMoves adds what the chain alone does to a moment: P − I, with the diagonal taken from the rest of its row.
 func (e *equation) addMoves(moment int) {
-	n := e.chance.size
-	_, moves := e.chance.product(expr.One, expr.One)
+	n := e.noise.size
+	_, moves := e.noise.product(expr.One, expr.One)
 	block := e.block(cell{moment, moment, 0})
 	for i, move := range moves {
 		if from := i / n; from != i%n {
@@ -139,7 +138,7 @@ func (e *equation) addSecondMoments() {
 			for _, a := range e.increment(i) {
 				e.addProduct(row, a.coefficient, expr.One, a.time, e.form(a.j, j)...)
 				for _, b := range e.increment(j) {
-					e.addProduct(row, a.coefficient, b.coefficient, e.clock.product(a.time, b.time), e.form(a.j, b.j)...)
+					e.addProduct(row, a.coefficient, b.coefficient, e.times.product(a.time, b.time), e.form(a.j, b.j)...)
 				}
 			}
 		}
@@ -149,14 +148,14 @@ func (e *equation) addSecondMoments() {
 // addMode adds the moments base+1…base+d with one Hermite mode. Given the past, the mode's next value has mean θⁿ
 // times its present one, and additive noise is uncorrelated with it. So A′ = θⁿ E[x′ Hₙ(X)].
 func (e *equation) addMode(base int, order float64, odd int) {
-	fading := e.clock.ofLaw(func(s *gaussianStep) float64 { return s.fading(order, odd) })
+	decay := e.times.ofLaw(func(s *gaussianStep) float64 { return s.decay(order, odd) })
 	for i := 1; i <= e.d; i++ {
 		row := base + i
 		e.addMoves(row)
 		if i == e.gaussian.variable {
 			continue
 		}
-		e.addProduct(row, expr.One, expr.One, fading, part{row, 0, 1})
+		e.addProduct(row, expr.One, expr.One, decay, part{row, 0, 1})
 		for _, t := range e.increment(i) {
 			var source part
 			switch {
@@ -168,31 +167,39 @@ func (e *equation) addMode(base int, order float64, odd int) {
 				source = part{base + t.j, 0, 1}
 			}
 			e.addProduct(row, t.coefficient, expr.One, t.time, source)
-			e.addProduct(row, t.coefficient, expr.One, e.clock.product(t.time, fading), source)
+			e.addProduct(row, t.coefficient, expr.One, e.times.product(t.time, decay), source)
 		}
 	}
 }
 
 // total is the unknown that holds a moment over all states of the chain.
-func (e *equation) total(moment int) int { return moment*e.chance.size + e.chance.pivot() }
+func (e *equation) total(moment int) int { return moment*e.noise.size + e.noise.pivot() }
 
-// system assembles the recurrence. Its outputs are the observables, then the mean square of each variable and the
-// chance of each state of the chain, whose transients must not be passed over either.
-func (e *equation) system() *recurrence.System {
-	n := e.chance.size
-	sys := &recurrence.System{Start: e.start(), Lead: -1}
+// terms lists those of the recurrence, and empties the cells.
+func (e *equation) terms() (terms []recurrence.Term) {
+	n := e.noise.size
 	for _, c := range e.order {
 		block := e.cells[c]
 		for z := range n {
-			e.chance.splitRows(block[z*n:], 1)
+			e.noise.splitRows(block[z*n:], 1)
 		}
 		for z := range n {
-			e.chance.splitColumns(block[z:], n)
+			e.noise.splitColumns(block[z:], n)
 		}
+		before := len(terms)
 		for i, s := range block {
-			sys.Terms = appendTerm(sys.Terms, c.row*n+i%n, c.col*n+i/n, c.time, s.net())
+			terms = appendTerm(terms, c.row*n+i%n, c.col*n+i/n, c.time, s.net())
 		}
+		e.spend(200*(len(terms)-before), 60*(len(terms)-before))
 	}
+	e.cells, e.order = nil, nil
+	return terms
+}
+
+// system assembles the recurrence. Its outputs are the observables, then the mean square of each variable and the
+// probability of each state of the chain, whose transients must not be passed over either.
+func (e *equation) system() *recurrence.System {
+	sys := &recurrence.System{Start: e.start(), Terms: e.terms(), Followed: len(e.observables), Lead: -1}
 	for row, p := range e.observables {
 		for _, t := range p {
 			sys.Outputs = e.appendOutput(sys.Outputs, row, t)
@@ -202,13 +209,13 @@ func (e *equation) system() *recurrence.System {
 		sys.Outputs = appendTerm(sys.Outputs, len(e.observables)+i, e.total(pair(i, i)), 0, 1)
 		sys.Wanted = append(sys.Wanted, e.total(pair(0, i)))
 	}
-	for z, share := range e.chance.stationary {
-		if row := len(e.observables) + e.d + 1 + z; z != e.chance.pivot() {
+	for z, share := range e.noise.stationary {
+		if row := len(e.observables) + e.d + 1 + z; z != e.noise.pivot() {
 			sys.Outputs = appendTerm(appendTerm(sys.Outputs, row, z, 0, 1), row, e.total(0), 0, share)
 		}
 	}
-	evaluate := e.clock.evaluator()
-	sys.Factors, sys.Regime = len(e.clock.monomials), e.clock.regime()
+	evaluate := e.times.evaluator()
+	sys.Factors, sys.FactorWork, sys.Smooth = len(e.times.monomials), e.times.work(), e.times.smooth()
 	sys.Factor = func(k, variance, increment float64, factors []float64) {
 		if evaluate(k, nil, factors); math.IsNaN(variance) {
 			return
@@ -234,16 +241,16 @@ func appendTerm(terms []recurrence.Term, row, col int, time monomial, weight flo
 
 // appendOutput adds the mean of one term of an observable.
 func (e *equation) appendOutput(outputs []recurrence.Term, row int, t term) []recurrence.Term {
-	n := e.chance.size
-	scale, moves := e.chance.product(t.coefficient, expr.One)
+	n := e.noise.size
+	scale, moves := e.noise.product(t.coefficient, expr.One)
 	weights := make([]sum, n)
 	for i, move := range moves {
 		weights[i/n].add(scale, move)
 	}
-	e.chance.splitColumns(weights, 1)
+	e.noise.splitColumns(weights, 1)
 	for _, p := range e.form(t.i, t.j) {
 		for z, w := range weights {
-			outputs = appendTerm(outputs, row, p.moment*n+z, e.clock.product(t.time, p.time), p.weight*w.net())
+			outputs = appendTerm(outputs, row, p.moment*n+z, e.times.product(t.time, p.time), p.weight*w.net())
 		}
 	}
 	return outputs
@@ -259,8 +266,14 @@ func (e *equation) start() []float64 {
 		}
 	}
 	second := make([]sum, pair(e.d, e.d)+1)
+	if err := finiteVariances(e.m, values); err != nil {
+		if theory.Reason(api.FiniteMoments, err).Status == api.Fails {
+			decline("a state that it reads starts with no variance, so not all second moments are finite")
+		}
+		decline("the variance of a state's start is not known: %v", err)
+	}
 	q := must(expect.New(e.m, nil, values, 2))
-	e.chance.inexact += must(q.Verify(nil))
+	e.inexact += must(q.Verify(nil))
 	must(0, q.Visit(nil, func(n *expect.Node) {
 		for j, b := range n.Values {
 			for i, a := range n.Values[:j+1] {
@@ -268,11 +281,11 @@ func (e *equation) start() []float64 {
 			}
 		}
 	}))
-	law := make([]sum, e.chance.size)
-	for z, p := range e.chance.start {
+	law := make([]sum, e.noise.size)
+	for z, p := range e.noise.start {
 		law[z] = exactly(p)
 	}
-	e.chance.splitRows(law, 1)
+	e.noise.splitRows(law, 1)
 	u := dense.Zeros(e.moments, len(law))
 	for moment, s := range second {
 		for z := range law {

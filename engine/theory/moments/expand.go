@@ -1,54 +1,34 @@
 package moments
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
-	"monro/engine/syntax"
 )
 
 const (
-	mostTerms     = 4_000_000 // handled while expanding
 	mostMonomials = 4000
 	deepest       = 3000
 	horizon       = 1e30 // the step at which a function of k is taken to have reached its limit
 )
-
-// refusal is why a model has no exact moments. It travels as a panic, as far as attempt.
-type refusal struct{ error }
-
-func decline(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(refusal{err})
-	}
-	return v
-}
-
-func attempt(f func()) (err error) {
-	defer syntax.Catch[refusal](&err)
-	f()
-	return nil
-}
 
 var (
 	random = expr.KindsOf(expr.Chain, expr.Draw)
 	timed  = expr.KindsOf(expr.K, expr.Step)
 )
 
-// expander writes a model's expressions as polynomials in the states, with time and chance in separate factors.
+// expander writes a model's expressions as polynomials in the states, with time and noise in separate factors.
 type expander struct {
+	*budget
 	m        *model.Model
 	g        *expr.Graph
-	clock    *clock
+	times    *times
 	done     map[expr.Expr]poly // starts with what each state coordinate stands for
 	gaussian *gaussian          // nil unless a state may appear in other powers than the first
-	work     int
+	inexact  float64            // the relative error of the coefficients
 	depth    int
 }
 
@@ -100,12 +80,29 @@ func (x *expander) open(e expr.Expr, n expr.Node) poly {
 	case g.Reads(e)&^timed == 0:
 		return x.functionOfTime(e, n)
 	case x.gaussian != nil && g.Reads(e) == expr.KindsOf(expr.State) && slices.Equal(g.Leaves(expr.State, e), []int{x.gaussian.coordinate}):
-		return x.gaussian.power(g, e)
-	case !g.Reads(e).Has(expr.State):
-		decline("it mixes k with chance inside %s", n.Op)
+		return x.power(e)
 	}
-	decline("it is not linear in the states")
-	return nil
+	return x.withStepSizes(e)
+}
+
+// withStepSizes expands e with each constant step as a number. That separates 1/(1 + αh²) from time, but rounds 1 + αh².
+func (x *expander) withStepSizes(e expr.Expr) poly {
+	x.spend(termWork*len(x.g.Order(e)), 0)
+	sizes := map[expr.Expr]expr.Expr{}
+	for _, i := range x.g.Leaves(expr.Step, e) {
+		if step := x.m.Steps[i]; step.Schedule.IsConst() {
+			sizes[step.Leaf] = step.Schedule
+			x.inexact = max(x.inexact, 0x1p-50/math.Abs(step.Schedule.Value()))
+		}
+	}
+	switch {
+	case len(sizes) > 0:
+	case isAffine(x.m, e):
+		decline("it mixes k with noise inside %s", x.g.Node(e).Op)
+	default:
+		decline("as written, it is not linear in the states")
+	}
+	return x.expand(x.g.Substitute([]expr.Expr{e}, sizes)[0])
 }
 
 // valueAt evaluates a function of time.
@@ -119,8 +116,8 @@ func (x *expander) branch(n expr.Node) poly {
 	if x.valueAt(n.A, horizon) != 0 {
 		lasting, passing, test = n.B, n.C, expr.Equal
 	}
-	during := x.clock.of(x.g.Binary(test, n.A, expr.Zero))
-	x.clock.branches = append(x.clock.branches, x.clock.monomials[during][0])
+	during := x.times.of(x.g.Binary(test, n.A, expr.Zero))
+	x.times.branches = append(x.times.branches, x.times.monomials[during][0])
 	return x.add(x.expand(lasting), x.multiply(ofTime(during), x.subtract(x.expand(passing), x.expand(lasting))))
 }
 
@@ -136,7 +133,7 @@ func (x *expander) functionOfTime(e expr.Expr, n expr.Node) poly {
 			return x.around(math.Exp(limit), rest)
 		}
 	}
-	return ofTime(x.clock.of(e))
+	return ofTime(x.times.of(e))
 }
 
 // raise expands e, which is base^power.
@@ -144,21 +141,21 @@ func (x *expander) raise(e, base expr.Expr, power float64) poly {
 	g := x.g
 	limit, rest, ok := x.settle(base)
 	if first := x.valueAt(rest, 0) / limit; !ok || limit <= 0 || !dense.Finite(first) || first <= -1 {
-		return ofTime(x.clock.of(e))
+		return ofTime(x.times.of(e))
 	}
 	return x.around(math.Pow(limit, power), g.Mul(expr.Const(power), g.Unary(expr.Log1p, g.Div(rest, expr.Const(limit)))))
 }
 
 // divide takes out what a quotient by a function of time nears, so that (x + αg)/(1 + α) is x + α(g − x)/(1 + α).
 func (x *expander) divide(p poly, by expr.Expr) poly {
-	inverse, divisor := x.clock.of(x.g.Div(expr.One, by)), x.expand(by)
+	inverse, divisor := x.times.of(x.g.Div(expr.One, by)), x.expand(by)
 	var lasting poly
 	if limit, _, ok := x.settle(by); ok && limit != 0 {
 		lasting = slices.DeleteFunc(slices.Clone(p), func(t term) bool { return t.time != 0 })
 		lasting = lasting.each(func(c expr.Expr) expr.Expr { return x.g.Div(c, expr.Const(limit)) })
 	}
 	if n := len(divisor); n > 0 && divisor[n-1].time == counter && (n == 1 || n == 2 && divisor[0].time == 0) {
-		x.clock.lines[x.clock.monomials[inverse][0]] = line{divisor[n-1].coefficient.Value(), divisor.constantPart().Value()}
+		x.times.lines[x.times.monomials[inverse][0]] = line{divisor[n-1].coefficient.Value(), divisor.constantPart().Value()}
 	}
 	return x.add(lasting, x.multiply(x.subtract(p, x.multiply(lasting, divisor)), ofTime(inverse)))
 }
@@ -169,16 +166,16 @@ func (x *expander) settle(e expr.Expr) (limit float64, rest expr.Expr, ok bool) 
 	for _, t := range p {
 		if t.time != 0 {
 			product := t.coefficient
-			for _, a := range x.clock.monomials[t.time] {
-				product = x.g.Mul(product, x.clock.atoms[a].value)
+			for _, a := range x.times.monomials[t.time] {
+				product = x.g.Mul(product, x.times.atoms[a].value)
 			}
 			rest = x.g.Add(rest, product)
 		}
 	}
-	return p.constantPart().Value(), rest, math.Abs(x.valueAt(rest, horizon)) < 0.5 && len(x.clock.branches) == 0
+	return p.constantPart().Value(), rest, math.Abs(x.valueAt(rest, horizon)) < 0.5 && len(x.times.branches) == 0
 }
 
 // around is limit·exp(exponent), as limit + limit·expm1(exponent).
 func (x *expander) around(limit float64, exponent expr.Expr) poly {
-	return x.add(constant(limit), x.scale(ofTime(x.clock.of(x.g.Unary(expr.Expm1, exponent))), expr.Const(limit)))
+	return x.add(constant(limit), x.scale(ofTime(x.times.of(x.g.Unary(expr.Expm1, exponent))), expr.Const(limit)))
 }

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
 	"monro/engine/theory/expect"
+	"monro/engine/theory/tolerance"
 )
 
 // gaussian is a scalar state X that is normal with mean 0 at every step, about its root, and drives other states
@@ -53,8 +55,8 @@ func (s *gaussianStep) levelChange(q float64) float64 {
 	return s.level(q) * math.Expm1(q/2*math.Log1p(s.increment/s.variance))
 }
 
-// fading is θⁿ − 1. By Mehler's formula, θⁿ is the correlation of a Hermite mode of X with its next value.
-func (s *gaussianStep) fading(n float64, odd int) float64 {
+// decay is θⁿ − 1. By Mehler's formula, θⁿ is the correlation of a Hermite mode of X with its next value.
+func (s *gaussianStep) decay(n float64, odd int) float64 {
 	loss := math.Expm1(n * s.logCorrelation)
 	if odd == 1 && s.sign < 0 {
 		return -2 - loss
@@ -64,27 +66,9 @@ func (s *gaussianStep) fading(n float64, odd int) float64 {
 
 func (x *expander) level(q float64) monomial {
 	if _, ok := x.gaussian.levels[q]; !ok {
-		x.gaussian.levels[q] = x.clock.ofLaw(func(s *gaussianStep) float64 { return s.level(q) })
+		x.gaussian.levels[q] = x.times.ofLaw(func(s *gaussianStep) float64 { return s.level(q) })
 	}
 	return x.gaussian.levels[q]
-}
-
-// power recognises a function of X alone as a|X|^p + b|X|^p sign(X), however it is spelled, by its values over 40 decades.
-func (d *gaussian) power(g *expr.Graph, e expr.Expr) poly {
-	program := g.Compile([]expr.Expr{g.Leaf(expr.State, d.coordinate)}, []expr.Expr{e}).Native()
-	f := func(t float64) float64 { return program.Eval([]float64{d.root + t}, nil)[0] }
-	unit := max(1, math.Abs(d.root))
-	size := func(t float64) float64 { return math.Abs(f(t)) + math.Abs(f(-t)) }
-	p := tidy(math.Log2(size(0x1p30*unit)/size(unit)) / 30)
-	right, left := f(unit)/math.Pow(unit, p), f(-unit)/math.Pow(unit, p)
-	for t := max(1e-20, 1e-5*math.Abs(d.root)); t < 1e20*unit; t *= 1.2 {
-		scale := math.Pow(t, p)
-		gap := math.Abs(f(t)-right*scale) + math.Abs(f(-t)-left*scale)
-		if !(gap <= 1e-9*scale*(math.Abs(right)+math.Abs(left)) && p >= 0 && p <= 12) || p == 0 && f(0) != 0 || math.IsNaN(f(0)) {
-			decline("it is neither linear in the states nor a power of one Gaussian state")
-		}
-	}
-	return slices.Concat(single(key{power: p}, expr.Const((right+left)/2)), single(key{power: p, odd: 1}, expr.Const((right-left)/2)))
 }
 
 // withoutPowers writes the powers of X in a polynomial with variables. In an observable, a power that stands alone
@@ -105,13 +89,13 @@ func (x *expander) withoutPowers(p poly, centred int, observed bool) poly {
 		case alone && q == 2:
 			factor = x.multiply(variable(d.variable), variable(d.variable))
 		case alone:
-			factor = single(key{time: x.level(q)}, expr.Const(absoluteMoment(q)))
+			factor = single(key{time: x.level(q)}, expr.Const(law.NormalAbsoluteMoment(q)))
 		case q != d.exponent && !math.IsNaN(d.exponent):
 			decline("it has two different powers of the Gaussian state, %g and %g", d.exponent, q)
 		default:
 			d.exponent = q
 			lowest := key{time: x.level(q - float64(odd)), j: odd * d.variable}
-			factor = x.add(variable(centred+odd), single(lowest, expr.Const(absoluteMoment(q+float64(odd)))))
+			factor = x.add(variable(centred+odd), single(lowest, expr.Const(law.NormalAbsoluteMoment(q+float64(odd)))))
 		}
 		parts = append(parts, x.multiply(poly{t}, factor))
 	}
@@ -121,7 +105,7 @@ func (x *expander) withoutPowers(p poly, centred int, observed bool) poly {
 // checkGaussian makes sure that X is normal with mean 0, and that its draws reach the other states only as additive noise.
 func (x *expander) checkGaussian(increments []poly, start expr.Expr) {
 	d := x.gaussian
-	if math.Abs(start.Value()-d.root) > cancelled*math.Abs(d.root) || !start.IsConst() {
+	if math.Abs(start.Value()-d.root) > tolerance.Cancelled*math.Abs(d.root) || !start.IsConst() {
 		decline("the state under the power does not start at its root")
 	}
 	var noise []expr.Expr
@@ -145,10 +129,10 @@ func (x *expander) gaussianDraws(noise []expr.Expr) []expr.Expr {
 		draws, normal = append(draws, x.m.Draws[i].Leaf), normal && x.m.Draws[i].Law == model.Normal
 	}
 	if !normal || len(draws) == 0 || slices.Max(g.Degree(noise, draws)) > 1 {
-		decline("the state under the power is not Gaussian")
+		decline("as written, the state under the power is not Gaussian")
 	}
 	for _, mean := range g.Substitute(noise, expr.Pairs(draws, make([]expr.Expr, len(draws)))) {
-		if math.Abs(mean.Value()) > cancelled*math.Abs(d.root) {
+		if !(math.Abs(mean.Value()) <= tolerance.Cancelled*math.Abs(d.root)) {
 			decline("the mean of the state under the power moves")
 		}
 	}

@@ -3,16 +3,10 @@ package moments
 import (
 	"math"
 
-	"monro/engine/theory/expect"
+	"monro/engine/law"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
-
-// absoluteMoment is E|N|^p for a standard normal N.
-func absoluteMoment(p float64) float64 {
-	return math.Pow(2, p/2) * math.Gamma((p+1)/2) / math.SqrtPi
-}
 
 // mode is a Hermite polynomial in the expansion of a power, with the square of its coefficient.
 // In the tail one mode stands for many, and its order is not whole.
@@ -27,8 +21,8 @@ const (
 // The coefficients obey c(n+2) = c(n) (p − n)/√((n+1)(n+2)). Their squares fall only as n^−(p+3/2), and what depends
 // on n is smooth in log n, so the tail is replaced by the Gauss rule of its weights in log n.
 func hermiteModes(p float64, odd int) []mode {
-	c := absoluteMoment(p + float64(odd))
-	left := absoluteMoment(2*p) - c*c
+	c := law.NormalAbsoluteMoment(p + float64(odd))
+	left := law.NormalAbsoluteMoment(2*p) - c*c
 	var modes []mode
 	var orders, weights []float64
 	for n := float64(odd); n < highestOrder; n += 2 {
@@ -54,29 +48,26 @@ func hermiteModes(p float64, odd int) []mode {
 // orthogonal polynomials.
 func gaussRule(points, weights []float64, nodes int) []mode {
 	total := floats.Sum(weights)
-	jacobi := mat.NewSymDense(nodes, nil)
+	var diagonal, links []float64
 	current, before, next := make([]float64, len(points)), make([]float64, len(points)), make([]float64, len(points))
 	for i, w := range weights {
 		current[i] = math.Sqrt(w / total)
 	}
 	for j, link := 0, 0.0; j < nodes; j++ {
 		floats.AddScaled(floats.MulTo(next, points, current), -link, before)
-		jacobi.SetSym(j, j, floats.Dot(next, current))
-		floats.AddScaled(next, -jacobi.At(j, j), current)
+		diagonal = append(diagonal, floats.Dot(next, current))
+		floats.AddScaled(next, -diagonal[j], current)
 		link = math.Sqrt(floats.Dot(next, next))
 		floats.Scale(1/link, next)
 		before, current, next = current, next, before
-		if j+1 < nodes {
-			jacobi.SetSym(j, j+1, link)
-		}
+		links = append(links, link)
 	}
-	logs, masses := expect.GaussRule(jacobi, total)
-	if logs == nil {
-		decline("its power has no usable Hermite expansion")
+	var modes []mode
+	for _, atom := range law.Gauss(diagonal, links[:nodes-1], total) {
+		modes = append(modes, mode{math.Exp(atom.Value), atom.Weight})
 	}
-	modes := make([]mode, nodes)
-	for j := range modes {
-		modes[j] = mode{math.Exp(logs[j]), masses[j]}
+	if modes == nil {
+		decline("the Hermite expansion of its power could not be computed")
 	}
 	return modes
 }

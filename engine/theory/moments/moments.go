@@ -3,6 +3,11 @@
 // It covers updates that are affine in the states, with independent or Markov noise, and updates that also read one
 // power of a scalar Gaussian state. It derives a linear recurrence for the first and second moments, and has package
 // recurrence solve it.
+//
+// The updates become polynomials in the states (expand.go, poly.go), whose coefficients are products of a function of
+// time (times.go) and a random factor (noise.go). A power is read in power.go, and expanded in gaussian.go and hermite.go.
+// affine.go chooses the variables, equation.go writes the recurrence, and curve.go reads its solution.
+// [MeanSquare] asks the same recurrence whether it is stable.
 package moments
 
 import (
@@ -17,25 +22,11 @@ import (
 	"monro/engine/theory"
 	"monro/engine/theory/expect"
 	"monro/engine/theory/field"
+	"monro/engine/theory/recurrence"
 )
-
-// budget bounds the operations spent on one set of observables: about ten seconds.
-const budget = 1 << 34
 
 // lastEarly is the last step at which a rough value is computed again, in other variables.
 const lastEarly = 1e9
-
-// Result holds a curve for each observable that has one. A value that could not be computed is NaN.
-type Result struct {
-	K           []float64            `json:"k"`
-	Observables map[string][]float64 `json:"observables"`
-	Errors      map[string][]float64 `json:"errors"`      // absolute estimates
-	LocalSlope  map[string][]float64 `json:"localSlope"`  // d log |value| / d log(k + offset)
-	SquaredBias map[string][]float64 `json:"squaredBias"` // of a quadratic observable: its value at the states' means
-	Variance    map[string][]float64 `json:"variance"`    // and the rest
-	Method      string               `json:"method"`
-	Error       float64              `json:"error"` // the largest relative error estimate of a value that is not 0
-}
 
 // group is observables that are solved together: they read the same chains, and a power of the same coordinate or of none.
 type group struct {
@@ -47,33 +38,48 @@ type group struct {
 
 // Compute returns the means of the bound observables at the given steps, which it rounds to whole numbers.
 // Slopes are taken against k + offset. The result is nil if no observable has a curve. The assumptions say what is missing.
-func Compute(a *field.Analysis, observables []model.Observable, at []float64, offset float64) (*Result, []api.Assumption) {
-	r := &Result{Method: "recurrence for the moments, by collocation in log k"}
+func Compute(a *field.Analysis, observables []model.Observable, at []float64, offset float64) (*api.ExactMeans, []api.Assumption) {
+	r := &api.ExactMeans{Grade: api.GradeExact, Method: "recurrence for the moments, by collocation in log k"}
 	for _, curves := range []*map[string][]float64{&r.Observables, &r.Errors, &r.LocalSlope, &r.SquaredBias, &r.Variance} {
 		*curves = map[string][]float64{}
 	}
 	for _, k := range at {
 		r.K = append(r.K, math.Round(k))
 	}
-	var reasons []api.Assumption
-	for groups := groupsOf(a.Model, observables); len(groups) > 0; groups = groups[1:] {
-		g := groups[0]
-		var notes []api.Assumption
-		err := attempt(func() { notes = r.add(a, g, offset) })
-		reasons = append(reasons, notes...)
-		switch {
-		case err != nil && len(g.observables) > 1: // one must not spoil the others
-			for _, o := range g.observables {
+	job := &job{m: a.Model, limit: a.Limit, at: slices.Compact(slices.Sorted(slices.Values(r.K))), offset: offset}
+	var notes []api.Assumption
+	note := func(format string, args ...any) {
+		notes = append(notes, theory.Assume(api.ExactMoments, api.Unknown, format, args...))
+	}
+	// One observable must not spoil the others: a group leaves work for those after it, and is split if it fails.
+	for groups, left := groupsOf(a.Model, observables), curvesWork; len(groups) > 0; groups = groups[1:] {
+		g, reserve := groups[0], min(len(groups)-1, 1)*left/3
+		job.work = left - reserve
+		var curves []curve
+		err := attempt(func() { curves = job.curves(g) })
+		left = reserve + job.work
+		for row, o := range g.observables {
+			switch {
+			case err != nil && len(g.observables) > 1:
 				groups = append(groups, groupOf(a.Model, o))
+			case err != nil:
+				note("%s has no exact curve: %v", o.Name, err)
+			default:
+				addCurve(r, o.Name, curves[row])
+				if i := slices.IndexFunc(job.at, func(k float64) bool { return curves[row][k].missing != "" }); i >= 0 {
+					k := strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.3g", job.at[i]))
+					note("%s has no exact value at k = %s: %s", o.Name, k, curves[row][job.at[i]].missing)
+				}
 			}
-		case err != nil:
-			reasons = append(reasons, theory.Assume(api.ExactMoments, api.Fails, "%s has no exact curve: %v", g.observables[0].Name, err))
+		}
+		if err == nil && g.driver >= 0 && !strings.Contains(r.Method, "Hermite") {
+			r.Method += ", with Hermite modes for the power"
 		}
 	}
 	if len(r.Observables) == 0 {
-		return nil, reasons
+		return nil, notes
 	}
-	return r, reasons
+	return r, notes
 }
 
 func groupsOf(m *model.Model, observables []model.Observable) []group {
@@ -97,7 +103,7 @@ func groupsOf(m *model.Model, observables []model.Observable) []group {
 // groupOf finds all that an observable depends on.
 func groupOf(m *model.Model, o model.Observable) group {
 	g := group{observables: []model.Observable{o}, driver: -1}
-	g.coordinates = m.Graph.Closure(expr.State, m.Graph.Leaves(expr.State, o.Value), m.Updates)
+	g.coordinates = closure(m, o.Value)
 	roots := append([]expr.Expr{o.Value}, m.Updates(g.coordinates)...)
 	g.chains, _ = expect.Sources(m, roots)
 	// fits reports whether the degrees are low enough when one coordinate is left out.
@@ -106,7 +112,7 @@ func groupOf(m *model.Model, o model.Observable) group {
 		degrees := m.Graph.Degree(roots, leaves)
 		return degrees[0] <= 2 && slices.Max(append(degrees[1:], 0)) <= 1
 	}
-	if !fits(-1) && len(g.coordinates) <= 100 {
+	if len(g.coordinates) <= mostCoordinates && !fits(-1) {
 		for _, c := range g.coordinates {
 			own := []expr.Expr{m.Next(c)}
 			alone := !slices.ContainsFunc(m.Graph.Leaves(expr.State, own...), func(other int) bool { return other != c })
@@ -118,56 +124,85 @@ func groupOf(m *model.Model, o model.Observable) group {
 	return g
 }
 
-// add solves one group, and says where its curves stop short.
-func (r *Result) add(a *field.Analysis, g group, offset float64) (notes []api.Assumption) {
-	if n := len(g.coordinates); n*(n+3)/2 >= mostUnknowns {
-		decline("it needs the moments of %d coordinates, and the limit is %d moments", n, mostUnknowns)
-	}
-	at := slices.Compact(slices.Sorted(slices.Values(r.K)))
-	curves := g.solve(a, at, offset, false)
-	// A state that has hardly left its start is a small difference of large terms when it is taken about its limit.
-	early := slices.DeleteFunc(slices.Clone(at), func(k float64) bool {
-		return k > lastEarly || !slices.ContainsFunc(curves, func(c curve) bool { return c[k].rough })
+// closure returns the coordinates that the roots depend on, however indirectly. It stops once they are too many.
+func closure(m *model.Model, roots ...expr.Expr) []int {
+	return m.Graph.Closure(expr.State, m.Graph.Leaves(expr.State, roots...), func(found []int) []expr.Expr {
+		if len(found) > mostCoordinates {
+			return nil
+		}
+		return m.Updates(found)
 	})
-	if len(early) > 0 {
-		for row, c := range g.solve(a, early, offset, true) {
-			for k, p := range c {
-				if old := curves[row][k]; old.rough && p.missing == "" && (old.missing != "" || p.doubt < old.doubt) {
-					curves[row][k] = p
-				}
-			}
-		}
-	}
-	if g.driver >= 0 && !strings.Contains(r.Method, "Hermite") {
-		r.Method += ", with Hermite modes for the power"
-	}
-	for row, o := range g.observables {
-		r.addCurve(o.Name, curves[row])
-		if i := slices.IndexFunc(at, func(k float64) bool { return curves[row][k].missing != "" }); i >= 0 {
-			k := strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.3g", at[i]))
-			notes = append(notes, theory.Assume(api.ExactMoments, api.Unknown, "%s has no exact value at k = %s: %s", o.Name, k, curves[row][at[i]].missing))
-		}
-	}
-	return notes
 }
 
-// solve returns a curve for each observable, at rising steps.
-func (g group) solve(a *field.Analysis, at []float64, offset float64, early bool) []curve {
-	var values []expr.Expr
-	for _, o := range g.observables {
-		values = append(values, o.Value)
+func requireFew(coordinates []int) {
+	if len(coordinates) > mostCoordinates {
+		decline("it needs the moments of over %d coordinates", mostCoordinates)
 	}
-	e := newEquation(newAffine(a, g.coordinates, g.driver, values, early))
-	samples, err := e.system().Solve(at, budget)
-	curves := make([]curve, len(values))
-	for row := range curves {
-		curves[row] = curve{}
-		for i, k := range at {
-			if i < len(samples) {
-				curves[row][k] = e.point(row, &samples[i], k+offset)
-			} else {
-				curves[row][k] = absent(err.Error())
+}
+
+// job is what the groups of one call share.
+type job struct {
+	budget
+	m      *model.Model
+	limit  func(state int) ([]float64, error)
+	at     []float64 // rising
+	offset float64
+}
+
+// curves returns one for each observable of a group.
+func (j *job) curves(g group) []curve {
+	requireFew(g.coordinates)
+	curves := j.solve(g, j.at, false)
+	// A state that has hardly left its start is a small difference of large terms when it is taken about its limit.
+	early := slices.DeleteFunc(slices.Clone(j.at), func(k float64) bool {
+		return k > lastEarly || !slices.ContainsFunc(curves, func(c curve) bool { return c[k].rough })
+	})
+	var again []curve
+	if len(early) == 0 || attempt(func() { again = j.solve(g, early, true) }) != nil {
+		return curves
+	}
+	for row, c := range again {
+		for k, p := range c {
+			if old := curves[row][k]; old.rough && p.missing == "" && (old.missing != "" || p.err < old.err) {
+				curves[row][k] = p
 			}
+		}
+	}
+	return curves
+}
+
+// solve returns a curve for each observable, at rising steps. With early set, its variables are the model's own.
+func (j *job) solve(g group, at []float64, early bool) []curve {
+	values, curves := make([]expr.Expr, len(g.observables)), make([]curve, len(g.observables))
+	for row, o := range g.observables {
+		values[row], curves[row] = o.Value, curve{}
+	}
+	roots, rootless := make([]float64, len(g.coordinates)), false
+	for i, c := range g.coordinates {
+		state := j.m.StateOf(c)
+		if root, err := j.limit(state); err != nil {
+			rootless = true
+		} else if !early || c == g.driver {
+			roots[i] = root[c-j.m.States[state].Offset]
+		}
+	}
+	j.bytes = mostBytes
+	s := newAffine(j.m, &j.budget, g.coordinates, roots, g.driver)
+	if early {
+		s.expandAll(nil, values)
+	} else {
+		s.chooseVariables(values, rootless)
+	}
+	e, reached := newEquation(s), 0
+	err := e.system().Solve(at, &j.work, func(sample *recurrence.Sample) {
+		for row, c := range curves {
+			c[at[reached]] = e.point(row, sample, at[reached]+j.offset)
+		}
+		reached++
+	})
+	for _, k := range at[reached:] {
+		for _, c := range curves {
+			c[k] = absent(err.Error())
 		}
 	}
 	return curves

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/model/modeltest"
 	"monro/engine/presets"
@@ -16,7 +17,7 @@ import (
 )
 
 // compute returns the curves of a model, and the details of the assumptions in one text.
-func compute(t testing.TB, text string, at ...float64) (*moments.Result, string) {
+func compute(t testing.TB, text string, at ...float64) (*api.ExactMeans, string) {
 	t.Helper()
 	m := modeltest.Parse(t, text)
 	a := field.Analyse(m)
@@ -145,9 +146,16 @@ func TestAbruptSchedules(t *testing.T) {
 			}
 			return 1 / (k - 4000)
 		},
-		"min(0.001, 20 / (k + 1))":   func(k float64) float64 { return min(0.001, 20/(k+1)) },
-		"0.1 * 0.5^floor(k / 3e4)":   func(k float64) float64 { return 0.1 * math.Pow(0.5, math.Floor(k/3e4)) },
-		"1e-5 + 0.5 * (k == 77777)":  func(k float64) float64 { return 1e-5 + 0.5*max(0, 1-math.Abs(k-77777)) },
+		"min(0.001, 20 / (k + 1))":  func(k float64) float64 { return min(0.001, 20/(k+1)) },
+		"0.1 * 0.5^floor(k / 3e4)":  func(k float64) float64 { return 0.1 * math.Pow(0.5, math.Floor(k/3e4)) },
+		"1e-5 + 0.5 * (k == 77777)": func(k float64) float64 { return 1e-5 + 0.5*max(0, 1-math.Abs(k-77777)) },
+		"1e-5 + 0.1 * ((k - 77777)^2 < 100)": func(k float64) float64 {
+			return 1e-5 + 0.1*min(max(10-math.Abs(k-77777), 0), 1)
+		},
+		"1e-5 + 0.1 * exp(-(k^2 - 1e5 * k + 25e8) / 100)": func(k float64) float64 { return 1e-5 + 0.1*math.Exp(-(k-5e4)*(k-5e4)/100) },
+		"1e-5 + 0.1 * exp(-1e8 * log((k + 1) / 5e4)^2)": func(k float64) float64 {
+			return 1e-5 + 0.1*math.Exp(-1e8*math.Pow(math.Log((k+1)/5e4), 2))
+		},
 		"1e-4 * (2 + sin(k / 1000))": func(k float64) float64 { return 1e-4 * (2 + math.Sin(k/1000)) },
 	} {
 		v := 1.0
@@ -178,9 +186,11 @@ func TestSpellingsOfAPower(t *testing.T) {
 	for want, others := range map[string][]string{
 		"b * 1.5 * abs(x)^1.3": {
 			"1.5 * b * (x * x)^0.65", "b * abs(x) * 1.5 * abs(x)^0.3", "b * 1.5 * if(x > 0, x, -x)^1.3", "b * 1.5 * x * sign(x) * norm([x])^0.3",
+			"b * 1.5 * exp(1.3 * log(abs(x)))", "b * 1.5 * (relu(x)^1.3 + relu(-x)^1.3)", "b * 1.5 * max(x, -x)^1.3",
+			"b * 1.5 * if(x == 0, 0, x^2 / abs(x)^0.7)", "b * abs(1.5^(1 / 1.3) * x)^1.3", "b * 1.5 * if(x < 0, (-x)^1.3, x^1.3)",
 		},
 		"b * x^2":    {"b * x * x", "b * abs(x)^2"},
-		"b * abs(x)": {"b * (2 * max(x, 0) - x)", "b * sqrt(x^2)"},
+		"b * abs(x)": {"b * (2 * max(x, 0) - x)", "b * sqrt(x^2)", "b * x * (2 * (x >= 0) - 1)", "b * [-x, x][1 + (x > 0)]"},
 	} {
 		known := curve(t, driven+"y' = (1 - b) * y + "+want, "v", at...)
 		for _, other := range others {
@@ -220,6 +230,38 @@ func TestPowersAgainstDoubleSums(t *testing.T) {
 			}
 		}
 		reference.Near(t, power, curve(t, driven+"y += b * ("+power+" - y)", "v", steps)[0], want, 1e-7)
+	}
+}
+
+// The Gaussian state starts at its root, where these functions have a value of their own.
+func TestAJumpAtTheRoot(t *testing.T) {
+	for jump, want := range map[string][2]float64{"x > 0": {0, 0.5}, "x >= 0": {1, 0.5}, "sign(x) * sign(x)": {0, 1}, "x == 0": {1, 0}} {
+		for i, got := range curve(t, driven+"y' = "+jump+"\nobserve m = y", "m", 1, 2) {
+			reference.Within(t, jump, got, want[i], 1e-12)
+		}
+	}
+}
+
+func TestChainsWithSeveralStationaryLaws(t *testing.T) {
+	const ruin = "chain z = [1, 0, 0; 0.4, 0, 0.6; 0, 0, 1] from 2\nstate x = 0\nobserve m = x\nobserve v = x^2\n"
+	const cycles = "chain y = [0, 1; 1, 0]\nchain z = [0, 1; 1, 0] from 1\nstate x = 0\nx' = x / 2 + y * z\nobserve m = x"
+	for _, got := range curve(t, ruin+"x' = x / 2 + z", "v", 100, 1e30) {
+		reference.Near(t, "a constant step", got, 0.4*4+0.6*36, 1e-8)
+	}
+	reference.Near(t, "a running mean", curve(t, ruin+"x += (z - x) / (k + 1)", "m", 1e20)[0], 2.2, 1e-7)
+	reference.Near(t, "two cycles", curve(t, cycles, "m", 100)[0], (3+1.5/2)/0.75, 1e-10)
+}
+
+// A value keeps its relative accuracy as it dies out, whether or not the mean field has a root.
+func TestGeometricDecayIsFollowed(t *testing.T) {
+	for text, factor := range map[string]float64{
+		"state x = 1\nx -= 0.1 * e^2 * (x - 1/3)\nobserve v = (1.5 * x - 0.5)^2":             0.83,
+		"state x = 1\nx' = (0.9 + 0.1 * e) * (x - 1/3) + 1/3\nobserve v = (1.5 * x - 0.5)^2": 0.82,
+	} {
+		at := []float64{250, 1000, 3000}
+		for i, got := range curve(t, normal+text, "v", at...) {
+			reference.Near(t, text, got, math.Pow(factor, at[i]), 1e-5)
+		}
 	}
 }
 
@@ -295,12 +337,16 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		driven + "y += b * (abs(x) + x^2 - y)":                                        "two different powers",
 		driven + "y += b * (min(abs(x), 100) - y)":                                    "nor a power",
+		driven + "y += b * (if(abs(x - 0.57) < 0.001, 20, x^2) - y)":                  "nor a power",
+		driven + "y += b * (x^1.5 - y)":                                               "not finite",
+		driven + "y += b * (x / abs(x) - y)":                                          "not finite",
+		strings.Replace(driven, "y = 0", "y ~ student(1)", 1) + "y += b * (x - y)":    "starts with no variance",
 		driven + "y += b * (x * y - y)":                                               "not linear",
 		driven + "y += b * (abs(x) * e - y)":                                          "other than as a sum",
 		driven + "y += b * (abs(x) + e^2 - y)":                                        "other than as a sum",
-		driven + "y += b * (sin(k * e) - y)":                                          "mixes k with chance",
+		driven + "y += b * (sin(k * e) - y)":                                          "mixes k with noise",
 		driven + "noise c ~ bernoulli(sigmoid(y))\ny += b * (c - y)":                  "depends on the states",
-		driven + "noise s ~ student(1)\ny += b * (max(s, 0) - y)":                     "no finite variance",
+		driven + "noise s ~ student(1)\ny += b * (max(s, 0) - y)":                     "variance",
 		driven + "noise s ~ student(2)\ny += b * (s - y)":                             "no variance",
 		strings.Replace(driven, "(e - x)", "(coin - x)", 1) + "y += b * (abs(x) - y)": "not Gaussian",
 		strings.Replace(driven, "x = 0", "x = 1", 1) + "y += b * (abs(x) - y)":        "does not start at its root",

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"monro/engine/expr"
+	"monro/engine/theory/tolerance"
 )
 
-// cancelled is the share of its terms' size under which a sum is taken to be exactly 0. At k = 1e30 a root that is
-// off by one rounding error would outweigh the mean square error itself.
-const cancelled = 1e-12
+// What one term costs to add or to make.
+const termWork, termBytes = 300, 30
 
 // key is the part of a term that is not random: a product of functions of time, two variables, and a power of the
 // Gaussian state X. Variable 0 is the number 1, and i ≤ j.
@@ -55,20 +55,26 @@ func (p poly) constantPart() expr.Expr {
 	return expr.Zero
 }
 
+// coefficients lists those of some polynomials.
+func coefficients(polys ...poly) (list []expr.Expr) {
+	for _, t := range slices.Concat(polys...) {
+		list = append(list, t.coefficient)
+	}
+	return list
+}
+
 // add sums polynomials.
 func (x *expander) add(parts ...poly) poly {
 	terms := slices.Concat(parts...)
 	slices.SortStableFunc(terms, func(a, b term) int { return a.compare(b.key) })
-	if x.work += len(terms); x.work > mostTerms {
-		decline("it has too many terms")
-	}
+	x.spend(termWork*len(terms), termBytes*len(terms))
 	var sum poly
 	for len(terms) > 0 {
 		total, size, k := expr.Zero, 0.0, terms[0].key
 		for ; len(terms) > 0 && terms[0].key == k; terms = terms[1:] {
 			total, size = x.g.Add(total, terms[0].coefficient), size+math.Abs(terms[0].coefficient.Value())
 		}
-		if !(math.Abs(total.Value()) <= cancelled*size) {
+		if !(math.Abs(total.Value()) <= tolerance.Cancelled*size) || math.IsInf(size, 0) {
 			sum = append(sum, single(k, total)...)
 		}
 	}
@@ -91,20 +97,22 @@ func (x *expander) scale(p poly, by expr.Expr) poly {
 func (x *expander) subtract(p, q poly) poly { return x.add(p, x.scale(q, expr.Const(-1))) }
 
 func (x *expander) multiply(p, q poly) poly {
-	if len(p)*len(q) > mostTerms {
-		decline("it has too many terms")
-	}
+	x.spend(termWork*len(p)*len(q), termBytes*len(p)*len(q))
 	var terms poly
 	for _, a := range p {
 		for _, b := range q {
 			factors := slices.DeleteFunc([]int{a.i, a.j, b.i, b.j}, func(i int) bool { return i == 0 })
 			if len(factors) > 2 {
-				decline("its degree in the states is above two")
+				decline("as written, its degree in the states is above two")
 			}
 			slices.Sort(factors)
 			factors = append([]int{0, 0}, factors...)[len(factors):]
 			k := key{i: factors[0], j: factors[1], power: tidy(a.power + b.power), odd: a.odd ^ b.odd}
-			for _, t := range x.clock.reduce(x.clock.product(a.time, b.time)) {
+			time := x.times.product(a.time, b.time)
+			if k.power == 0 && a.odd+b.odd == 2 {
+				time = x.times.product(time, x.offRoot()[0].time)
+			}
+			for _, t := range x.times.reduce(time) {
 				k.time = t.time
 				terms = append(terms, term{k, x.g.Mul(t.coefficient, x.g.Mul(a.coefficient, b.coefficient))})
 			}
@@ -123,9 +131,7 @@ func (x *expander) merge(parts []poly, combine func(coefficients []expr.Expr) ex
 	for i, p := range parts {
 		for _, t := range p {
 			if columns[t.key] == nil {
-				if x.work += len(parts); x.work > mostTerms {
-					decline("it has too many terms")
-				}
+				x.spend(20*len(parts), 16*len(parts))
 				columns[t.key], keys = make([]expr.Expr, len(parts)), append(keys, t.key)
 			}
 			columns[t.key][i] = t.coefficient

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"monro/engine/dense"
+	"monro/engine/theory/tolerance"
 )
 
 const (
@@ -19,7 +20,7 @@ type panel struct {
 	u, factors  [][]float64
 	differences [][]float64 // row j gives u(k+1) − u(k) at node j+1 from the values at all nodes
 	sweep       *sweep      // made when a large block first needs it
-	matrices    [degree]factored
+	matrices    [degree]dense.LU
 }
 
 // layOut places the nodes between two steps.
@@ -111,19 +112,19 @@ func sizesOf(values []float64) []float64 {
 func (s *solver) solveDirectly(b *block, start, x []float64) {
 	p, n := &s.panel, len(b.members)
 	f := &p.matrices[0]
-	f.reset(degree * n)
+	f.Reset(degree * n)
 	for j, weights := range p.differences {
-		f.place(b, j*n, 0, p.factors[j+1])
+		b.place(f, j*n, 0, p.factors[j+1])
 		for i := range n {
 			x[j*n+i] -= weights[0] * start[i]
 			for l, w := range weights[1:] {
-				f.a[(j*n+i)*f.n+l*n+i] += w
+				f.Row(j*n + i)[l*n+i] += w
 			}
 		}
 	}
-	f.factor(sizesOf(start))
-	f.solve(x)
-	s.work += f.n * f.n * f.n
+	f.Factor(sizesOf(start))
+	f.Solve(x)
+	s.work += len(x) * len(x) * len(x)
 }
 
 // sweep splits the inverse Q of the differences into a lower triangular part and the rest. The choice Qᵀ = LU, with
@@ -164,15 +165,15 @@ func (s *solver) solveBySweeps(b *block, start, x []float64) bool {
 	}
 	for j := range p.matrices {
 		f := &p.matrices[j]
-		f.reset(n)
-		f.place(b, 0, 1/p.sweep.lower[j][j], p.factors[j+1])
-		f.factor(sizesOf(start))
+		f.Reset(n)
+		b.place(f, 0, 1/p.sweep.lower[j][j], p.factors[j+1])
+		f.Factor(sizesOf(start))
 	}
 	s.work += degree * n * n * n / 3
-	forcing, doubt := dense.Rows(slices.Clone(x), n), dense.Pick(s.doubt, b.members)
+	forcing, roundoff := dense.Rows(slices.Clone(x), n), dense.Pick(s.roundoff, b.members)
 	increments, older := s.guessIncrements(b), dense.Zeros(degree, n)
 	known, next := make([]float64, n), make([]float64, n)
-	for range mostSweeps {
+	for sweeps := 0; sweeps < mostSweeps && s.work < s.budget; sweeps++ {
 		increments, older = older, increments
 		settled := true
 		for j, u := range dense.Rows(x, n) {
@@ -185,11 +186,11 @@ func (s *solver) solveBySweeps(b *block, start, x []float64) bool {
 			w := 1 / p.sweep.lower[j][j]
 			copy(next, forcing[j])
 			dense.AddScaled(next, w, known)
-			p.matrices[j].solve(next)
+			p.matrices[j].Solve(next)
 			for i, v := range next {
 				increments[j][i] = w * (v - known[i])
 			}
-			settled = settled && s.settled(b, u, next, start, doubt)
+			settled = settled && s.settled(b, u, next, start, roundoff)
 			copy(u, next)
 		}
 		s.work += degree * n * (n + 2*degree)
@@ -223,14 +224,14 @@ func (s *solver) notePowers() {
 }
 
 // settled compares two iterates as a whole, and in each unknown that an output reads.
-func (s *solver) settled(b *block, old, next, start, doubt []float64) bool {
+func (s *solver) settled(b *block, old, next, start, roundoff []float64) bool {
 	change, size := 0.0, 0.0
 	for i, v := range next {
-		gap, scale := math.Abs(v-old[i])-noiseMargin*math.Abs(doubt[i]), max(math.Abs(v), 1e-3*math.Abs(start[i]))
-		if s.watched[b.members[i]] && gap > tolerance/100*scale {
+		gap, scale := math.Abs(v-old[i])-noiseMargin*math.Abs(roundoff[i]), max(math.Abs(v), 1e-3*math.Abs(start[i]))
+		if s.watched[b.members[i]] && gap > tolerance.Panel/100*scale {
 			return false
 		}
 		change, size = max(change, gap), max(size, scale)
 	}
-	return change <= tolerance/100*size
+	return change <= tolerance.Panel/100*size
 }

@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"monro/engine/dense"
+	"monro/engine/theory/tolerance"
 )
 
 const (
-	tolerance   = 1e-8  // of an output on a panel, relative to its size there
-	noiseMargin = 30    // no accuracy is sought within this many rounding errors
-	negligible  = 1e-30 // nor in an output that has fallen to this share of its peak faster than k⁻⁸
-	shortest    = 128   // steps in a panel
-	widest      = 4.7   // of a panel, in log k
+	noiseMargin  = 30    // no accuracy is sought within this many rounding errors
+	negligible   = 1e-30 // nor in an output that is not followed, once it has fallen to this share of its peak faster than k⁻⁸
+	shortest     = 128   // steps in a panel
+	mostFactored = 1000  // unknowns in a block whose matrix is factored: a panel holds 12 such, in 96 MB
+	widest       = 4.7   // of a panel, in log k
 )
 
 // The reasons why Solve may stop short.
@@ -26,38 +27,38 @@ var (
 type Sample struct {
 	Outputs, Errors []float64 // the errors are absolute estimates
 	Growth          []float64 // of each output in one step
-	Floors          []float64 // under these sizes outputs have died out, and are no longer followed
-	U, Doubt        []float64 // the unknowns, and an estimate of their errors
+	U, UErrors      []float64 // the unknowns, and an estimate of their errors
 	Factors         []float64
 }
 
 type solver struct {
 	*System
-	blocks    []block
-	outputs   int
-	watched   []bool // for each unknown, whether an output reads it
-	work      int
-	panel     panel
-	scratch   []float64
-	change    []float64 // of u in one exact step
-	leadBlock int       // the one that holds the lead
+	blocks       []block
+	outputs      int
+	watched      []bool // for each unknown, whether an output reads it
+	work, budget int
+	panel        panel
+	scratch      []float64
+	change       []float64 // of u in one exact step
+	leadBlock    int       // the one that holds the lead
 
 	k          float64
 	u, factors []float64
-	doubt      []float64 // the rounding error of u
+	roundoff   []float64 // the rounding error of u
 	powers     []float64 // of k, that the unknowns followed at the end of the last panel
 	drift      []float64 // for each output, the sum of the relative errors of the panels so far
 	floor      []float64 // for each output, the size under which it no longer matters
 
-	at      []float64 // the steps still wanted
-	samples []Sample
+	at    []float64 // the steps still wanted
+	visit func(*Sample)
 }
 
-// Solve returns the solution at the given whole steps, which must not fall. It spends about budget operations at most.
-// With an error it returns the samples that it reached.
-func (sys *System) Solve(at []float64, budget int) ([]Sample, error) {
+// Solve calls visit with the solution at each of some rising whole steps, and takes its work from the budget.
+// With an error it has visited only the first few.
+func (sys *System) Solve(at []float64, budget *int, visit func(*Sample)) error {
 	n := len(sys.Start)
-	s := &solver{System: sys, blocks: sys.partition(), at: at, u: slices.Clone(sys.Start), doubt: make([]float64, n)}
+	s := &solver{System: sys, blocks: sys.partition(), budget: *budget, at: at, visit: visit, u: slices.Clone(sys.Start), roundoff: make([]float64, n)}
+	defer func() { *budget = max(*budget-s.work, 0) }()
 	s.watched, s.powers, s.factors = make([]bool, n), make([]float64, n), make([]float64, sys.Factors)
 	for _, t := range sys.Outputs {
 		s.watched[t.Col], s.outputs = true, max(s.outputs, int(t.Row)+1)
@@ -67,42 +68,50 @@ func (sys *System) Solve(at []float64, budget int) ([]Sample, error) {
 	s.change = make([]float64, n)
 	s.leadBlock = slices.IndexFunc(s.blocks, func(b block) bool { return int(b.members[0]) == s.Lead })
 	s.setFactors()
-	stretch := s.breakEven()
+	stepWork, panelWork := s.costs()
+	stretch := min(max(panelWork/stepWork, shortest), 100*shortest) // the exact steps that cost as much as a panel
 	width, steps := 1.0, stretch
 	lastK, lastWork := 0.0, 0 // where the last panel ended
 	for len(s.at) > 0 {
 		// Where no panel has worked for long, assume that none will.
 		stepped := float64(s.work - lastWork)
-		if s.work > budget || stepped > float64(budget/32) && stepped/(s.k-lastK)*(s.at[0]-s.k) > float64(budget) {
-			return s.samples, ErrBudget
+		if s.work+stepWork > s.budget || stepped > float64(s.budget/32) && stepped/(s.k-lastK)*(s.at[0]-s.k) > float64(s.budget) {
+			return ErrBudget
 		}
 		// Panels do not depend on the steps asked for, so neither do the values.
 		to := math.Floor(s.k * math.Exp(width))
 		switch {
-		case to-s.k >= max(float64(stretch), 1e-15*s.k):
+		case to-s.k >= max(float64(stretch), 1e-15*s.k) && s.work+panelWork < s.budget:
 			var reached bool
 			if width, reached = s.tryPanel(to); reached {
 				steps, lastK, lastWork = stretch, s.k, s.work
 			}
+		case s.k > 0x1p52 && s.work+panelWork >= s.budget:
+			return ErrBudget
 		case s.k > 0x1p52:
-			return s.samples, ErrAbrupt
+			return ErrAbrupt
 		default:
-			s.stepExactly(steps)
+			s.stepExactly(min(steps, (s.budget-s.work)/stepWork))
 			width, steps = math.Log1p(1.5*float64(stretch)/s.k), min(2*steps, 64*stretch)
 		}
 	}
-	return s.samples, nil
+	return nil
 }
 
-// breakEven is the number of exact steps that cost as much as one panel.
-func (s *solver) breakEven() int {
-	step, panel := 1, 0
+// costs returns the work of one exact step, and the least of one panel.
+func (s *solver) costs() (step, panel int) {
+	step = s.FactorWork
 	for _, b := range s.blocks {
 		n := len(b.members)
-		step, panel = step+4*(len(b.inside)+len(b.entry)), panel+degree*n*n*(n/3+30)
+		step, panel = step+b.stepWork(), panel+degree*n*n*(n/3+30)
+		if n > mostFactored {
+			panel += s.budget
+		}
 	}
-	return min(max(panel/step, shortest), 100*shortest)
+	return step, panel
 }
+
+func (b *block) stepWork() int { return 8*(len(b.inside)+len(b.entry)) + 100 }
 
 // increments sets u(k+1) − u(k) for the members of a block in s.change. Where only rounding errors would be left of an
 // unknown, nothing is.
@@ -122,13 +131,13 @@ func (s *solver) increments(b *block) {
 			s.change[m] = -own[i]
 		}
 	}
-	s.work += 4*(len(b.entry)+len(b.inside)) + 40
+	s.work += b.stepWork()
 }
 
 // setFactors brings the factors up to the present step.
 func (s *solver) setFactors() {
 	s.Factor(s.k, math.NaN(), 0, s.factors)
-	s.work += 20*s.Factors + 200
+	s.work += s.FactorWork
 	if s.Lead >= 0 {
 		s.increments(&s.blocks[s.leadBlock])
 		s.Factor(s.k, s.u[s.Lead], s.change[s.Lead], s.factors)
@@ -142,14 +151,15 @@ func (s *solver) observe(u, factors []float64) []float64 {
 }
 
 func (s *solver) stepExactly(steps int) {
-	for range steps {
-		from := len(s.samples)
-		for ; len(s.at) > 0 && s.at[0] == s.k; s.at = s.at[1:] {
-			values := s.observe(s.u, s.factors)
-			s.samples = append(s.samples, Sample{
-				Outputs: values, Errors: s.errors(values, s.noise(s.u, s.doubt, s.factors)),
-				U: slices.Clone(s.u), Doubt: slices.Clone(s.doubt), Factors: slices.Clone(s.factors), Floors: slices.Clone(s.floor),
-			})
+	from := slices.Clone(s.u)
+	for taken := range steps {
+		var sample *Sample
+		if s.at[0] == s.k {
+			values, roundoff := s.observe(s.u, s.factors), s.carried(from, s.u)
+			sample = &Sample{
+				Outputs: values, Errors: s.errors(values, s.noise(s.u, roundoff, s.factors, taken)),
+				U: slices.Clone(s.u), UErrors: roundoff, Factors: slices.Clone(s.factors),
+			}
 		}
 		for i := range s.blocks {
 			s.increments(&s.blocks[i])
@@ -157,16 +167,17 @@ func (s *solver) stepExactly(steps int) {
 		dense.AddScaled(s.u, 1, s.change)
 		s.k++
 		s.setFactors()
-		for i := range s.samples[from:] {
-			sample := &s.samples[from+i]
+		if sample != nil {
 			sample.Growth = s.observe(s.u, s.factors)
 			dense.AddScaled(sample.Growth, -1, sample.Outputs)
+			s.visit(sample)
+			s.at = s.at[1:]
 		}
 		if len(s.at) == 0 {
 			return
 		}
 	}
-	s.doubt = s.propagateDoubt(float64(steps), s.u, s.factors)
+	s.roundoff = s.propagateRounding(float64(steps), from, s.u, s.factors)
 	s.lowerFloors(math.Log(s.k/(s.k-float64(steps))), s.observe(s.u, s.factors))
 }
 
@@ -181,6 +192,9 @@ func (s *solver) errors(values, local []float64) []float64 {
 
 func (s *solver) lowerFloors(width float64, values []float64) {
 	for i, v := range values {
+		if i < s.Followed {
+			v = 0
+		}
 		s.floor[i] = max(s.floor[i]*math.Exp(-8*width), negligible*math.Abs(v), 1e-290)
 	}
 }
@@ -189,14 +203,13 @@ func (s *solver) lowerFloors(width float64, values []float64) {
 func (s *solver) tryPanel(to float64) (width float64, reached bool) {
 	p := &s.panel
 	p.layOut(s.k, to)
-	s.work += 20 * degree * (s.Factors + 200)
-	regime := s.Regime(s.k)
-	if slices.ContainsFunc(p.k[1:], func(k float64) bool { return !slices.Equal(s.Regime(k), regime) }) || !s.collocate() {
+	s.work += 4 * degree * (s.FactorWork + 1000 + len(s.Outputs))
+	if !s.Smooth(p.k[:]) || !s.collocate() {
 		return p.width / 2, false
 	}
 	u, factors := p.u[degree], p.factors[degree]
-	doubt := s.propagateDoubt(to-s.k, u, factors)
-	noise, before := s.noise(u, doubt, factors), s.noise(s.u, s.doubt, s.factors)
+	roundoff := s.propagateRounding(to-s.k, s.u, u, factors)
+	noise, before := s.noise(u, roundoff, factors, 0), s.noise(s.u, s.roundoff, s.factors, 0)
 	curves := make([]nodal, s.outputs)
 	for j := range p.u {
 		for i, v := range s.observe(p.u[j], p.factors[j]) {
@@ -215,18 +228,18 @@ func (s *solver) tryPanel(to float64) (width float64, reached bool) {
 		case !dense.Finite(tail) && math.Abs(curves[i][0]) < 1e250:
 			return p.width / 2, false
 		case dense.Finite(tail + slack):
-			worst = max(worst, tail/(tolerance*size+slack))
-			shares[i] = min(tail/(size+slack), tolerance)
+			worst = max(worst, tail/(tolerance.Panel*size+slack))
+			shares[i] = min(tail/(size+slack), tolerance.Panel)
 		}
 	}
 	width = min(p.width*min(max(0.9*math.Pow(worst, -1.0/degree), 0.3), 3), widest)
 	if worst > 1 {
 		return width, false
 	}
-	s.sampleFromPanel(curves, tails, doubt)
+	s.sampleFromPanel(curves, tails, roundoff)
 	dense.AddScaled(s.drift, 1, shares)
 	s.notePowers()
-	s.k, s.doubt = to, doubt
+	s.k, s.roundoff = to, roundoff
 	copy(s.u, u)
 	copy(s.factors, factors)
 	s.lowerFloors(p.width, s.observe(u, factors))
@@ -234,12 +247,12 @@ func (s *solver) tryPanel(to float64) (width float64, reached bool) {
 }
 
 // sampleFromPanel interpolates at the steps wanted within the panel.
-func (s *solver) sampleFromPanel(curves []nodal, tails, doubt []float64) {
+func (s *solver) sampleFromPanel(curves []nodal, tails, roundoff []float64) {
 	p, b := &s.panel, chebyshev()
 	for ; len(s.at) > 0 && s.at[0] <= p.k[degree]; s.at = s.at[1:] {
 		k := s.at[0]
 		weights := b.interpolation(math.Log1p((k-s.k)/s.k) / p.width)
-		sample := Sample{U: make([]float64, len(s.u)), Doubt: make([]float64, len(s.u)), Factors: make([]float64, s.Factors)}
+		sample := Sample{U: make([]float64, len(s.u)), UErrors: make([]float64, len(s.u)), Factors: make([]float64, s.Factors)}
 		growth := make([]float64, degree+1)
 		for j, w := range weights {
 			dense.AddScaled(sample.U, w, p.u[j])
@@ -249,9 +262,9 @@ func (s *solver) sampleFromPanel(curves []nodal, tails, doubt []float64) {
 			sample.Outputs = append(sample.Outputs, dense.Dot(weights[:], curves[i][:]))
 			sample.Growth = append(sample.Growth, dense.Dot(growth, curves[i][:]))
 		}
-		for i := range sample.Doubt {
+		for i := range sample.UErrors {
 			values := p.column(i)
-			sample.Doubt[i] = b.tail(&values) + math.Abs(doubt[i])
+			sample.UErrors[i] = b.tail(&values) + math.Abs(roundoff[i])
 		}
 		lead, increment := math.NaN(), 0.0
 		if s.Lead >= 0 {
@@ -259,7 +272,8 @@ func (s *solver) sampleFromPanel(curves []nodal, tails, doubt []float64) {
 			lead, increment = sample.U[s.Lead], dense.Dot(growth, values[:])
 		}
 		s.Factor(k, lead, increment, sample.Factors)
-		sample.Errors, sample.Floors = s.errors(sample.Outputs, tails), slices.Clone(s.floor)
-		s.samples = append(s.samples, sample)
+		sample.Errors = s.errors(sample.Outputs, tails)
+		s.work += 8*degree*len(s.u) + s.FactorWork
+		s.visit(&sample)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"monro/engine/dense"
 )
 
 // Term is Weight × factor[Factor] × u[Col], as a part of row Row.
@@ -19,17 +21,19 @@ type Term struct {
 
 // System is an equation, and the outputs that are wanted of it.
 type System struct {
-	Start   []float64
-	Terms   []Term // of u(k+1) − u(k)
-	Outputs []Term // their rows number the outputs, which are the quantities held to the tolerance
-	Wanted  []int  // unknowns to solve for even if no output needs them; any other such keeps its start
-	Factors int
+	Start    []float64
+	Terms    []Term // of u(k+1) − u(k)
+	Outputs  []Term // their rows number the outputs, which are the quantities held to the tolerance
+	Followed int    // the number of outputs, from the first, that keep their relative accuracy as they die out
+	Wanted   []int  // unknowns to solve for even if no output needs them; any other such keeps its start
+	Factors  int
 	// Factor computes the factors at k. Some may depend on the value and the increment of one unknown, Lead, whose
 	// own row does not use them. They are not needed when lead is NaN.
-	Factor func(k, lead, increment float64, factors []float64)
-	Lead   int // −1 if there is none
-	// Regime returns values that are constant wherever the factors are smooth in k. The caller keeps the slice.
-	Regime func(k float64) []float64
+	Factor     func(k, lead, increment float64, factors []float64)
+	Lead       int // −1 if there is none
+	FactorWork int // of one call of Factor
+	// Smooth reports whether the factors are smooth in k across some rising steps.
+	Smooth func(steps []float64) bool
 }
 
 // block is a set of unknowns that all depend on each other.
@@ -106,6 +110,16 @@ func newBlock(members []int32, rows [][]Term) block {
 		}
 	}
 	return b
+}
+
+// place writes diagonal·I − G for the block into a matrix, with its corner at [at, at].
+func (b *block) place(f *dense.LU, at int, diagonal float64, factors []float64) {
+	for _, t := range b.inside {
+		f.Row(at + int(t.Row))[at+int(t.Col)] -= t.Weight * factors[t.Factor]
+	}
+	for i := range b.members {
+		f.Row(at + i)[at+i] += diagonal
+	}
 }
 
 // accumulate adds the terms to their rows. A factor of 0 silences a term, even where its unknown has overflowed.

@@ -1,22 +1,25 @@
+// Code generated from engine/api/moments.go by `go generate ./engine/api`. DO NOT EDIT.
+import type { Grade } from "./assumption.ts";
 import type { Maybe } from "./check.ts";
 
-/** For each observable that has one, a value at each of `ExactMoments.k`. */
-type Curves = Record<string, Maybe[]>;
-
-/** `theory.exact`: means computed without sampling. Where a curve or a value is missing, `assumptions` says why. */
-export interface ExactMoments {
-  /** The steps asked for by `at`, rounded to whole numbers. */
+/**
+ * ExactMeans holds means computed without sampling: for each observable that has a curve, a value at each K.
+ * Where a curve or a value is missing, the assumptions say why.
+ */
+export interface ExactMeans {
+  grade: Grade;
+  /** the steps asked for, rounded to whole numbers */
   k: number[];
-  observables: Curves;
-  /** Estimates of the absolute errors. */
-  errors: Curves;
-  /** d log |value| / d log(k + k₀). */
-  localSlope: Curves;
-  /** For a quadratic observable, its value at the states' means. */
-  squaredBias: Curves;
-  /** And the rest of it. */
-  variance: Curves;
+  observables: Record<string, Maybe[]>;
+  /** absolute estimates; beside a missing value, a bound on its size */
+  errors: Record<string, Maybe[]>;
+  /** d log |value| / d log(k + k₀) */
+  localSlope: Record<string, Maybe[]>;
+  /** of a quadratic observable: its value at the states' means */
+  squaredBias: Record<string, Maybe[]>;
+  /** and the rest */
+  variance: Record<string, Maybe[]>;
   method: string;
-  /** The largest relative error estimate of a value that is not 0. */
+  /** the largest relative error estimate */
   error: number;
 }

@@ -2,7 +2,7 @@ import type { Assumption } from "./assumption.ts";
 import type { ChainReport } from "./chains.ts";
 import type { Source } from "./check.ts";
 import type { Bells, ExactLaw } from "./exact-law.ts";
-import type { ExactMoments } from "./moments.ts";
+import type { ExactMeans } from "./moments.ts";
 import type { Falling, Rate } from "./rates.ts";
 import type { GaussianLimit } from "./stationary.ts";
 
@@ -37,5 +37,5 @@ export interface TheoryResult {
   rates?: Record<string, Rate>;
   falling?: Falling;
   /** At the steps `at`. */
-  exact?: ExactMoments;
+  exact?: ExactMeans;
 }

@@ -18,8 +18,8 @@ type atom struct {
 	ofLaw func(*gaussianStep) float64
 }
 
-// clock keeps the functions of time apart from each other and from the constants, so that 1 − α is never rounded.
-type clock struct {
+// times keeps the functions of time apart from each other and from the constants, so that 1 − α is never rounded.
+type times struct {
 	m         *model.Model
 	atoms     []atom
 	monomials [][]int // rising lists of atoms
@@ -35,8 +35,8 @@ type line struct{ slope, offset float64 }
 // counter is the monomial k.
 const counter monomial = 1
 
-func newClock(m *model.Model) *clock {
-	c := &clock{
+func newTimes(m *model.Model) *times {
+	c := &times{
 		m: m, byValue: map[expr.Expr]monomial{}, byAtoms: map[string]monomial{},
 		products: map[[2]monomial]monomial{}, lines: map[int]line{},
 	}
@@ -45,7 +45,7 @@ func newClock(m *model.Model) *clock {
 	return c
 }
 
-func (c *clock) intern(atoms []int) monomial {
+func (c *times) intern(atoms []int) monomial {
 	name := fmt.Sprint(atoms)
 	t, ok := c.byAtoms[name]
 	if !ok {
@@ -58,22 +58,22 @@ func (c *clock) intern(atoms []int) monomial {
 	return t
 }
 
-func (c *clock) addAtom(a atom) monomial {
+func (c *times) addAtom(a atom) monomial {
 	c.atoms = append(c.atoms, a)
 	return c.intern([]int{len(c.atoms) - 1})
 }
 
 // of is the atom for an expression in k and step sizes.
-func (c *clock) of(e expr.Expr) monomial {
+func (c *times) of(e expr.Expr) monomial {
 	if _, ok := c.byValue[e]; !ok {
 		c.byValue[e] = c.addAtom(atom{value: c.m.Scheduled(e)[0]})
 	}
 	return c.byValue[e]
 }
 
-func (c *clock) ofLaw(f func(*gaussianStep) float64) monomial { return c.addAtom(atom{ofLaw: f}) }
+func (c *times) ofLaw(f func(*gaussianStep) float64) monomial { return c.addAtom(atom{ofLaw: f}) }
 
-func (c *clock) product(a, b monomial) monomial {
+func (c *times) product(a, b monomial) monomial {
 	if a == 0 || b == 0 {
 		return a + b
 	}
@@ -86,7 +86,7 @@ func (c *clock) product(a, b monomial) monomial {
 }
 
 // reduce writes k/(sk + c) as 1/s − (c/s)/(sk + c) within a monomial, which shows how it nears its limit.
-func (c *clock) reduce(t monomial) poly {
+func (c *times) reduce(t monomial) poly {
 	atoms := c.monomials[t]
 	at := slices.IndexFunc(atoms, func(a int) bool { return c.lines[a].slope != 0 })
 	if at < 0 || atoms[0] != 0 {
@@ -103,11 +103,8 @@ func (c *clock) reduce(t monomial) poly {
 }
 
 // evaluator returns a function that computes every monomial. Those that need the law are left alone if it is nil.
-func (c *clock) evaluator() func(k float64, law *gaussianStep, values []float64) {
-	outputs := make([]expr.Expr, len(c.atoms))
-	for i, a := range c.atoms {
-		outputs[i] = a.value
-	}
+func (c *times) evaluator() func(k float64, law *gaussianStep, values []float64) {
+	outputs := c.values()
 	program, atoms := c.m.Graph.Compile(c.m.Leaves(expr.K), outputs).Native(), make([]float64, len(outputs))
 	return func(k float64, law *gaussianStep, values []float64) {
 		program.Eval([]float64{k}, atoms)
@@ -131,14 +128,35 @@ func (c *clock) evaluator() func(k float64, law *gaussianStep, values []float64)
 	}
 }
 
-// regime returns a function of k that changes wherever an atom has a kink, a jump or a wave.
-func (c *clock) regime() func(k float64) []float64 {
-	g := c.m.Graph
-	var values, marks []expr.Expr
+// work is that of one evaluation.
+func (c *times) work() int { return 200 + 20*len(c.monomials) + 30*len(c.m.Graph.Order(c.values()...)) }
+
+func (c *times) values() (values []expr.Expr) {
 	for _, a := range c.atoms {
 		values = append(values, a.value)
 	}
-	for _, e := range g.Order(values...) {
+	return values
+}
+
+// smooth returns a test of whether the atoms have no kink, jump, wave or narrow feature between some steps.
+//
+// Each of those needs an inner expression to pass a whole number or 0, or to turn. So the test compares marks: the
+// floors and signs of such expressions, and the signs of their derivatives. For a polynomial, equal signs of all
+// derivatives at two points prove that there is no root between them (the theorem of Budan and Fourier).
+func (c *times) smooth() func(steps []float64) bool {
+	const highest, lastTurn = 8, 1e12 // later, a sum that cancels has the sign of its rounding
+	g, k := c.m.Graph, c.m.Leaves(expr.K)
+	var marks, turns []expr.Expr
+	watch := func(e expr.Expr) {
+		degree := g.Degree([]expr.Expr{e}, k)[0]
+		if degree > highest {
+			degree = 3
+		}
+		for range degree {
+			turns, e = append(turns, g.Unary(expr.Sign, e)), g.Derivative([]expr.Expr{e}, k[0])[0]
+		}
+	}
+	for _, e := range g.Order(c.values()...) {
 		switch n := g.Node(e); n.Op {
 		case expr.Floor, expr.Ceil:
 			marks = append(marks, e)
@@ -150,8 +168,24 @@ func (c *clock) regime() func(k float64) []float64 {
 			marks = append(marks, g.Unary(expr.Sign, n.A))
 		case expr.Min, expr.Max, expr.Less, expr.LessEq, expr.Equal, expr.NotEqual:
 			marks = append(marks, g.Unary(expr.Sign, g.Sub(n.A, n.B)))
+			watch(g.Sub(n.A, n.B))
+		case expr.Log:
+			turns = append(turns, g.Unary(expr.Sign, e))
+		case expr.Add, expr.Sub:
+			watch(e)
 		}
 	}
-	program := g.Compile(c.m.Leaves(expr.K), marks).Native()
-	return func(k float64) []float64 { return program.Eval([]float64{k}, nil) }
+	program := g.Compile(k, slices.Concat(marks, turns)).Native()
+	return func(steps []float64) bool {
+		first := program.Eval(steps[:1], nil)
+		for _, step := range steps[1:] {
+			for i, v := range program.Eval([]float64{step}, nil) {
+				// A derivative that has underflowed, or is undefined in a branch not taken, marks nothing.
+				if i < len(marks) && expr.Const(v) != expr.Const(first[i]) || step < lastTurn && v*first[i] < 0 {
+					return false
+				}
+			}
+		}
+		return true
+	}
 }

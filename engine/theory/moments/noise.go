@@ -6,25 +6,23 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/markov"
 	"monro/engine/model"
 	"monro/engine/theory/expect"
+	"monro/engine/theory/tolerance"
 )
 
-// mostProducts bounds the tables of expected products, and the work of building an equation from them.
-const mostProducts = 30_000_000
-
-// chance holds the expected products of the random coefficients, for each move of the joint chain.
-type chance struct {
+// noise holds the expected products of the random coefficients, for each move of the joint chain.
+type noise struct {
 	size       int
-	stationary []float64
+	stationary []float64 // the law that the chain nears from its start, on average
 	start      []float64
-	inexact    float64           // the relative error of the quadratures
 	index      map[expr.Expr]int // of each coefficient that is not constant; 0 is the number 1
 	// products[a][b][from*size + to] is E[value a × value b × 1{next state = to} | state = from], for a ≥ b.
 	products [][][]sum
 }
 
-// sum is a total with the total size of its terms, which tells when it has cancelled.
+// sum is a total with the total size of its terms, which tells when it has tolerance.Cancelled.
 type sum struct{ value, size float64 }
 
 func (s *sum) add(weight float64, t sum) {
@@ -35,63 +33,85 @@ func (s *sum) add(weight float64, t sum) {
 func exactly(v float64) sum { return sum{v, math.Abs(v)} }
 
 func (s sum) net() float64 {
-	if math.Abs(s.value) <= cancelled*s.size {
+	if math.Abs(s.value) <= tolerance.Cancelled*s.size {
 		return 0
 	}
 	return s.value
 }
 
-// newChance takes the expectations for the coefficients of some polynomials.
-func newChance(m *model.Model, polys ...poly) *chance {
-	c := &chance{index: map[expr.Expr]int{}}
+// newNoise takes the expectations for the coefficients of some polynomials.
+func (x *expander) newNoise(polys ...poly) *noise {
+	c := &noise{index: map[expr.Expr]int{}}
 	values := []expr.Expr{expr.One}
-	for _, t := range slices.Concat(polys...) {
-		if _, ok := c.index[t.coefficient]; !ok && !t.coefficient.IsConst() {
-			c.index[t.coefficient], values = len(values), append(values, t.coefficient)
+	for _, e := range coefficients(polys...) {
+		if _, ok := c.index[e]; !ok && !e.IsConst() {
+			c.index[e], values = len(values), append(values, e)
 		}
 	}
-	chains, laws := expect.Sources(m, values)
-	if m.Graph.Reads(laws...)&^random != 0 {
+	chains, laws := expect.Sources(x.m, values)
+	if x.g.Reads(x.m.Scheduled(laws...)...)&^random != 0 {
 		decline("the law of its noise depends on the states or on k")
 	}
-	q := must(expect.New(m, nil, values, 2+min(len(chains), 1)))
-	c.size, c.inexact = q.Size, must(q.Verify(nil))
+	steps, sizes := stepInputs(x.m)
+	q := must(expect.New(x.m, steps, values, 2+min(len(chains), 1)))
+	c.size = q.Size
 	cells := c.size * c.size
-	if len(values)*len(values)*cells > mostProducts/4 {
-		decline("it has too many random coefficients for a chain of %d states", c.size)
-	}
-	chain := must(q.Chain(nil))
-	c.stationary = must(chain.Stationary())
-	c.start = startLaw(m, q)
+	x.spend(cells*c.size, 8*len(values)*(len(values)+1)*cells)
+	x.inexact += must(q.Verify(sizes))
+	chain := must(q.Transitions(sizes))
+	c.start = startLaw(x.m, q)
+	c.stationary = limitLaw(chain, c.start)
 	c.products = make([][][]sum, len(values))
 	for a := range values {
 		c.products[a] = dense.Rows(make([]sum, (a+1)*cells), cells)
 	}
-	work := 0
-	must(0, q.Visit(nil, func(n *expect.Node) {
+	must(0, q.Visit(sizes, func(n *expect.Node) {
 		if n.Next >= 0 {
-			work += c.record(n, n.Next, n.Weight)
+			x.spend(c.record(n, n.Next, n.Weight), 0)
 			return
 		}
 		for _, to := range chain.Next(n.Z) {
-			work += c.record(n, to, n.Weight*chain.Matrix()[n.Z][to])
-		}
-		if work > 30*mostProducts {
-			decline("its expectations would take too long")
+			x.spend(c.record(n, to, n.Weight*chain.Matrix()[n.Z][to]), 0)
 		}
 	}))
 	return c
 }
 
+// stepInputs returns the step sizes, with their values where they are constant.
+func stepInputs(m *model.Model) (steps []expr.Expr, sizes []float64) {
+	for _, step := range m.Steps {
+		steps, sizes = append(steps, step.Leaf), append(sizes, step.Schedule.Value())
+	}
+	return steps, sizes
+}
+
+// limitLaw is the stationary law that a chain nears from a start. Where it has several, that is the one law of a chain
+// which starts again too seldom to change any digit.
+func limitLaw(chain *markov.Chain, start []float64) []float64 {
+	if law, err := chain.Stationary(); err == nil {
+		return law
+	}
+	restarting := dense.Zeros(len(start), len(start))
+	for z, row := range chain.Matrix() {
+		copy(restarting[z], row)
+		dense.AddScaled(restarting[z], 1e-100, start)
+	}
+	law := slices.Clone(must(markov.New(restarting).Stationary()))
+	for _, z := range chain.Transient() {
+		law[z] = 0
+	}
+	return law
+}
+
 // record adds one node, and returns the work done.
-func (c *chance) record(n *expect.Node, to int, weight float64) (work int) {
+func (c *noise) record(n *expect.Node, to int, weight float64) (work int) {
 	cell := n.Z*c.size + to
 	for a, v := range n.Values {
 		if v != 0 {
 			for b, w := range n.Values[:a+1] {
 				c.products[a][b][cell].add(weight, exactly(v*w))
 			}
-			work += a
+			work += 8 * a
 		}
 	}
 	return work
@@ -115,7 +135,7 @@ func startLaw(m *model.Model, q *expect.Quadrature) []float64 {
 }
 
 // product returns the table for two coefficients, and a constant to multiply it by.
-func (c *chance) product(a, b expr.Expr) (scale float64, moves []sum) {
+func (c *noise) product(a, b expr.Expr) (scale float64, moves []sum) {
 	scale = 1
 	for _, e := range []expr.Expr{a, b} {
 		if e.IsConst() {
@@ -127,7 +147,7 @@ func (c *chance) product(a, b expr.Expr) (scale float64, moves []sum) {
 }
 
 // mean is the stationary mean of a coefficient.
-func (c *chance) mean(e expr.Expr) float64 {
+func (c *noise) mean(e expr.Expr) float64 {
 	var total sum
 	scale, moves := c.product(e, expr.One)
 	for cell, s := range moves {
@@ -136,13 +156,22 @@ func (c *chance) mean(e expr.Expr) float64 {
 	return total.net()
 }
 
+// rootMeanSquare is the largest that a coefficient has, jointly with one move of the chain.
+func (c *noise) rootMeanSquare(e expr.Expr) (largest float64) {
+	scale, moves := c.product(e, e)
+	for _, s := range moves {
+		largest = max(largest, scale*s.size)
+	}
+	return math.Sqrt(largest)
+}
+
 // The moments by state of the chain, q(z), are held as their total u(p) and the deviations u(z) = q(z) − π(z)·u(p),
 // where p is the likeliest state. The total's equation is then free of the chain's own moves, beside which a step of
 // 1e-30 would be lost.
-func (c *chance) pivot() int { return slices.Index(c.stationary, slices.Max(c.stationary)) }
+func (c *noise) pivot() int { return slices.Index(c.stationary, slices.Max(c.stationary)) }
 
 // splitRows turns values by state, stride apart, into the total and the deviations.
-func (c *chance) splitRows(values []sum, stride int) {
+func (c *noise) splitRows(values []sum, stride int) {
 	p := c.pivot()
 	for z := range c.size {
 		if z != p {
@@ -157,7 +186,7 @@ func (c *chance) splitRows(values []sum, stride int) {
 }
 
 // splitColumns turns weights of the values by state, stride apart, into weights of the total and the deviations.
-func (c *chance) splitColumns(weights []sum, stride int) {
+func (c *noise) splitColumns(weights []sum, stride int) {
 	p := c.pivot()
 	var total sum
 	for z, share := range c.stationary {

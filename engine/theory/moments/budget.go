@@ -1,0 +1,48 @@
+package moments
+
+import (
+	"fmt"
+
+	"monro/engine/syntax"
+)
+
+// Work is counted in multiplications or their like, of which a second holds about two billion.
+const (
+	curvesWork      = 6_000_000_000 // of all the curves of one call
+	meanSquareWork  = 200_000_000   // of one call of MeanSquare, which every run makes
+	mostBytes       = 160_000_000   // in the terms and tables of one equation
+	mostUnknowns    = 2500          // second moments that depend on each other, over all states of the chain
+	mostCoordinates = 69            // whose moments number fewer than that
+)
+
+// budget is the work and the memory that are left.
+type budget struct{ work, bytes int }
+
+// spend is called before the work is done, and declines if it is too much.
+func (b *budget) spend(work, bytes int) {
+	if work > b.work {
+		decline("it would take too long")
+	}
+	if bytes > b.bytes {
+		decline("it would take too much memory")
+	}
+	b.work, b.bytes = b.work-work, b.bytes-bytes
+}
+
+// refusal is why a model has no exact moments. It travels as a panic, as far as attempt.
+type refusal struct{ error }
+
+func decline(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(refusal{err})
+	}
+	return v
+}
+
+func attempt(f func()) (err error) {
+	defer syntax.Catch[refusal](&err)
+	f()
+	return nil
+}

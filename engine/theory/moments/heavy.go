@@ -1,0 +1,138 @@
+package moments
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"monro/engine/api"
+	"monro/engine/dense"
+	"monro/engine/expr"
+	"monro/engine/model"
+	"monro/engine/theory"
+	"monro/engine/theory/expect"
+	"monro/engine/theory/tolerance"
+)
+
+// finiteVariances returns nil if each of some functions of draws and chains has a variance, and otherwise why that is
+// false or unknown.
+func finiteVariances(m *model.Model, values []expr.Expr) error {
+	open := slices.DeleteFunc(slices.Clone(values), func(e expr.Expr) bool { return lightTailed(m, e) })
+	if len(open) == 0 {
+		return nil
+	}
+	steps, sizes := stepInputs(m)
+	q, err := expect.New(m, steps, open, 2)
+	if err == nil {
+		_, err = q.Verify(sizes)
+	}
+	return err
+}
+
+// lightTailed reports whether a value is bounded, or a polynomial in continuous draws that have every moment.
+func lightTailed(m *model.Model, value expr.Expr) bool {
+	g, bounds := m.Graph, m.Graph.Bounds(value)
+	var continuous []expr.Expr
+	for _, d := range g.Leaves(expr.Draw, value) {
+		if expect.Continuous(m.Draws[d]) {
+			continuous = append(continuous, m.Draws[d].Leaf)
+		}
+	}
+	return !bounds.Singular && (dense.Finite(bounds.Hi-bounds.Lo) ||
+		!readsStudent(m, value) && g.Degree([]expr.Expr{value}, continuous)[0] < expr.NotPolynomial)
+}
+
+func readsStudent(m *model.Model, values ...expr.Expr) bool {
+	return slices.ContainsFunc(m.Graph.Leaves(expr.Draw, values...), func(d int) bool { return m.Draws[d].Law == model.Student })
+}
+
+// infiniteCause names a start or a noise that certainly makes the state's mean square infinite, or is empty.
+// One coordinate's infinite variance passes to another that is affine in it. Those of two might cancel.
+func (q *meanSquare) infiniteCause() string {
+	m, g := q.m, q.m.Graph
+	coordinates := q.coordinates[:min(len(q.coordinates), mostCoordinates)]
+	causes := q.ownCauses(coordinates)
+	for len(causes) > 0 {
+		passed := map[int]string{}
+		for _, c := range coordinates {
+			if causes[c] != "" && m.StateOf(c) == q.index {
+				return causes[c]
+			}
+			next := []expr.Expr{m.Next(c)}
+			read := slices.DeleteFunc(g.Leaves(expr.State, next...), func(other int) bool { return causes[other] == "" })
+			if causes[c] == "" && len(read) == 1 && isAffine(m, next...) && g.Derivative(next, g.Leaf(expr.State, read[0]))[0] != expr.Zero {
+				passed[c] = causes[read[0]]
+			}
+		}
+		if len(passed) == 0 {
+			break
+		}
+		maps.Copy(causes, passed)
+	}
+	return ""
+}
+
+// ownCauses finds the coordinates whose own start, or whose first step, has no variance.
+func (q *meanSquare) ownCauses(coordinates []int) map[int]string {
+	m, g := q.m, q.m.Graph
+	var next []expr.Expr
+	for _, c := range coordinates {
+		next = append(next, m.Next(c))
+	}
+	affine := isAffine(m, next...)
+	if !affine && !readsStudent(m, next...) {
+		return nil
+	}
+	// The step is taken from the start. In an affine update, a coordinate that moves stands at an arbitrary value,
+	// since a noise that multiplies it is heavy at all of its values but one.
+	at := map[expr.Expr]expr.Expr{g.Leaf(expr.K, 0): expr.Zero}
+	for _, c := range g.Leaves(expr.State, next...) {
+		if at[g.Leaf(expr.State, c)] = m.Start(c); !affine && !lightTailed(m, m.Start(c)) {
+			return nil
+		}
+	}
+	q.spend(300*len(g.Order(next...)), 0)
+	next = m.Scheduled(next...)
+	for i, first := range g.Substitute(next, at) {
+		if c := coordinates[i]; affine && (first != m.Start(c) || !first.IsConst()) {
+			at[g.Leaf(expr.State, c)] = expr.Const(math.Sqrt(float64(c) + math.Pi))
+		}
+	}
+	lacksVariance := func(value expr.Expr) bool {
+		if !lightTailed(m, value) {
+			q.spend(meanSquareWork/20, 0)
+		}
+		err := finiteVariances(m, []expr.Expr{value})
+		return err != nil && theory.Reason(api.FiniteMoments, err).Status == api.Fails
+	}
+	causes := map[int]string{}
+	for i, value := range g.Substitute(next, at) {
+		c := coordinates[i]
+		if name := m.States[m.StateOf(c)].Name; lacksVariance(value) {
+			causes[c] = "the noise in " + name
+		} else if affine && lacksVariance(m.Start(c)) && !q.forgets(c, next[i]) {
+			causes[c] = "the start of " + name
+		}
+		if causes[c] != "" && m.StateOf(c) == q.index {
+			break
+		}
+	}
+	return causes
+}
+
+// forgets reports whether an early step leaves nothing of a coordinate's value, as one of size 1 does.
+func (q *meanSquare) forgets(c int, next expr.Expr) bool {
+	const earlySteps = 1000
+	g := q.m.Graph
+	gain := g.Derivative([]expr.Expr{next}, g.Leaf(expr.State, c))
+	if g.Reads(gain...)&random != 0 {
+		return false
+	}
+	program := g.Compile(q.m.Leaves(expr.K), gain).Native()
+	for k := range earlySteps {
+		if math.Abs(program.Eval([]float64{float64(k)}, nil)[0]) < tolerance.Cancelled {
+			return true
+		}
+	}
+	return false
+}
