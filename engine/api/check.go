@@ -27,6 +27,17 @@ type Table struct {
 	Notes   []string    `json:"notes"`             // what was skipped or converted
 }
 
+// TableSwitches settle what a table's file leaves open. Without one, a file that has two readings is refused.
+type TableSwitches struct {
+	Header  *bool  `json:"header,omitempty"`                         // whether the first row names the columns
+	Labels  *bool  `json:"labels,omitempty"`                         // whether the first column labels the rows
+	Decimal string `json:"decimal,omitempty" ts:"'point' | 'comma'"` // the decimal mark
+	Missing string `json:"missing,omitempty" ts:"'drop'"`            // drops the rows with missing cells
+	Totals  string `json:"totals,omitempty" ts:"'drop' | 'keep'"`    // for last rows that look like sums or means
+	// The columns whose every cell is a level, by name or by number in the file.
+	Text []any `json:"text,omitempty" ts:"(string | number)[]"`
+}
+
 // Setting is a parameter's value. Text is any constant expression of the language, such as "1/3".
 //
 //ts:type number | number[] | number[][] | TableValue | string

@@ -49,11 +49,11 @@ func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error
 	case "check":
 		return answer(request, Check)
 	case "table":
-		return answer(request, func(r struct{ Text string }) (*table.Table, error) {
-			if len(blobs) > 0 { // a file's bytes, in any encoding
-				return table.Read(blobs[0])
+		return answer(request, func(r tableRequest) (*table.Table, error) {
+			if len(blobs) > 0 { // a file's bytes, in any format
+				return table.Read(blobs[0], table.Options{TableSwitches: r.Switches})
 			}
-			return table.Read([]byte(r.Text))
+			return table.Read([]byte(r.Text), table.Options{TableSwitches: r.Switches})
 		})
 	case "theory":
 		return answer(request, Theory)
@@ -68,6 +68,11 @@ func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error
 	default:
 		return s.callJob(verb, request, blobs)
 	}
+}
+
+type tableRequest struct {
+	Text     string
+	Switches api.TableSwitches
 }
 
 func (s *Server) hasGPU() bool {

@@ -1,72 +1,170 @@
 package table
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// plain reads a decimal number with a point, a fraction, a percentage or a truth value.
-func plain(cell string) (float64, bool) {
-	if top, bottom, ok := strings.Cut(cell, "/"); ok {
-		a, okA := decimal(strings.TrimSpace(top))
-		b, okB := decimal(strings.TrimSpace(bottom))
-		return a / b, okA && okB && !math.IsInf(a/b, 0) && b != 0
-	}
-	if number, ok := strings.CutSuffix(cell, "%"); ok {
-		return decimal(strings.TrimSpace(number) + "e-2")
-	}
+// kind is what a cell looks like, on its own.
+type kind uint8
+
+const (
+	empty     kind = iota
+	number         // in either notation
+	missing        // NA, or a word such as None that stands for no number
+	malformed      // meant as a number, but not readable as one: $5, 12 kg, 1e999
+	word           // any other text, and dates
+	kinds
+)
+
+func kindOf(cell string) kind {
 	switch {
-	case strings.EqualFold(cell, "true"):
-		return 1, true
-	case strings.EqualFold(cell, "false"):
-		return 0, true
+	case cell == "":
+		return empty
+	case isDigits(strings.TrimPrefix(cell, "-")) && len(cell) < 300:
+		return number
+	case isDate(cell):
+		return word
+	case isNumber(cell):
+		return number
+	case isMissing(cell):
+		return missing
+	case isMalformed(cell):
+		return malformed
 	}
-	return decimal(cell)
+	return word
 }
 
-func decimal(text string) (float64, bool) {
-	if strings.ContainsFunc(text, func(r rune) bool { return r > '9' && r != 'e' && r != 'E' }) {
-		if text = strings.NewReplacer("−", "-", "–", "-").Replace(text); strings.Trim(text, "0123456789+-.eE") != "" || strings.Contains(text, "_") {
-			return 0, false
+// tally counts cells by kind.
+type tally [kinds]int
+
+func tallyOf(cells []string) (t tally) {
+	for _, cell := range cells {
+		t[kindOf(cell)]++
+	}
+	return t
+}
+
+// values counts the cells that are meant as numbers.
+func (t tally) values() int { return t[number] + t[malformed] }
+
+const digits = "0123456789"
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
 		}
 	}
-	v, err := strconv.ParseFloat(text, 64)
-	return v, err == nil && !strings.ContainsAny(text, "xX")
+	return text != ""
 }
 
-// isMissing knows how programs write a value that is absent or not finite.
+// isPadded reports whether a whole number has a leading zero, as the parts of dates and times do.
+func isPadded(text string) bool { return len(text) > 1 && text[0] == '0' && isDigits(text) }
+
+// isWhole reports whether a number is written without a fraction.
+func isWhole(cell string) bool { return !strings.ContainsAny(cell, ".,eE/%") }
+
+// isMissing knows how programs write a number that is absent or not finite. Among words, only isAbsent is sure.
 func isMissing(cell string) bool {
-	return len(cell) < 10 && slices.Contains([]string{
-		"na", "n/a", "nan", "<na>", "null", "none", "inf", "infinity", "∞", "?",
-		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
-	}, strings.ToLower(strings.TrimLeft(cell, "+-")))
+	return isAbsent(cell) || isEllipsis(cell) || len(cell) < 10 && slices.Contains([]string{
+		"", "na", "nan", "null", "none", "missing", "inf", "infinity", "∞", ".", "..", "–", "—",
+	}, strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(cell, "-"), "+"))) && cell != "+"
 }
+
+// isAbsent reports whether a cell is missing even from a column of text, where None or - may be a level.
+func isAbsent(cell string) bool {
+	return slices.Contains([]string{
+		"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
+	}, cell)
+}
+
+func isEllipsis(cell string) bool { return slices.Contains([]string{"...", "…", "⋮", "⋯"}, cell) }
+
+// isMalformed tells a number with a currency, a unit or a slip from a word with digits in it, such as A11, 3rd or 10-19.
+func isMalformed(cell string) bool {
+	first := strings.IndexFunc(cell, unicode.IsDigit)
+	if first < 0 || isPrintedIndex(cell) {
+		return false
+	}
+	before, rest := cell[:first], cell[first:]
+	if strings.ContainsFunc(before, unicode.IsLetter) {
+		isCurrency := len(before) == 4 && before[3] == ' ' && before == strings.ToUpper(before) || strings.ContainsFunc(before, isCurrencySign)
+		return isCurrency && !isWhole(rest) && isNumber(rest)
+	}
+	if low, high, isRange := strings.Cut(rest, "-"); isRange && before == "" && isNumber(low) && isNumber(high) || strings.Contains(rest, ":") {
+		return false
+	}
+	unit := strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) })
+	if unit == "" || strings.Trim(unit, digits+"+-eEdDxX") == "" {
+		return true
+	}
+	isOrdinal := slices.Contains([]string{"st", "nd", "rd", "th"}, unit)
+	return !isOrdinal && !strings.ContainsAny(before, "<>") && !strings.ContainsAny(unit, digits+" ")
+}
+
+func isCurrencySign(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
 // isPrintedIndex knows the labels that R prints: [1,] and [,1].
 func isPrintedIndex(cell string) bool {
-	return strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") && strings.Trim(cell, "[],0123456789") == ""
+	return strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") && strings.Trim(cell, "[],"+digits) == ""
 }
 
-// isName reports whether a cell is a word or a date, rather than a number or a failed attempt at one.
-func isName(cell string) bool {
-	digit, letter := strings.IndexFunc(cell, unicode.IsDigit), strings.IndexFunc(cell, unicode.IsLetter)
-	if _, ok := plain(cell); ok || cell == "" || isMissing(cell) {
+func isYear(text string) bool {
+	return len(text) == 4 && isDigits(text) && text >= "1800" && text <= "2200"
+}
+
+// isDate knows 2024-03-01, 01.03.2024 and 1/3/24, with or without a time, 2024-03, 01/2024 and 2021/22.
+func isDate(cell string) bool {
+	at := strings.IndexAny(cell, "-/.")
+	if at < 1 || at > 4 || !isDigits(cell[:at]) {
 		return false
 	}
-	isDate := digit == 0 && (strings.Count(cell, "-") == 2 && !strings.ContainsAny(cell, "eE") || strings.Count(cell, "/") == 2)
-	return digit < 0 || letter >= 0 && letter < digit || isDate || isPrintedIndex(cell)
+	first, mark := cell[:at], cell[at:at+1]
+	second, third, hasThird := strings.Cut(cell[at+1:], mark)
+	switch {
+	case hasThird: // 1.234.567 is a number
+		return second != "" && third != "" && isDigits(third[:1]) && (len(second) <= 2 || !isDigits(second[:1]))
+	case !isDigits(second):
+		return false
+	case mark == ".":
+		return isPadded(first) && isYear(second)
+	case mark == "-":
+		return isYear(first) || isYear(second)
+	}
+	year, _ := strconv.Atoi(first)
+	return isPadded(first) || isPadded(second) || isYear(first) && second == strconv.Itoa(year + 1)[2:]
 }
 
-// isValue reports whether a cell stands for a number, readable or not.
-func isValue(cell string) bool { return cell != "" && !isName(cell) }
+// mayBeDate reports whether a cell that reads as a number could be a date too: 10/2024, 2021/2022 or 10.2024.
+func mayBeDate(cell string) bool {
+	first, second, found := strings.Cut(strings.Replace(cell, ".", "/", 1), "/")
+	isShort := func(text string) bool { return len(text) <= 2 && isDigits(text) }
+	return found && (isShort(first) || isYear(first)) && (isShort(second) || isYear(second))
+}
 
-// counts reports whether the cells are the whole numbers from first on.
-func counts(cells []string, first int) bool {
+// areDates reports whether some cells are dates, and the rest could be.
+func areDates(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(c string) bool { return c != "" && !isDate(c) && !mayBeDate(c) }) && slices.ContainsFunc(cells, isDate)
+}
+
+// areText reports whether a column holds text. A few of many different words may look like numbers, as a car's name
+// can, but a few words among numbers are slips.
+func areText(cells []string) bool {
+	if !slices.ContainsFunc(cells, func(c string) bool { return kindOf(c) == word }) {
+		return false
+	}
+	const odds = 3
+	t := tallyOf(distinct(cells))
+	return t[word] > odds*t[number] && t[malformed] <= odds*t[word] && (t[number] == 0 || t[word] > t[malformed]) || areDates(cells)
+}
+
+// counts reports whether the cells are the numbers first, first + 1 and so on.
+func counts(cells []string, first float64) bool {
 	for i, cell := range cells {
-		if cell != strconv.Itoa(first+i) {
+		if valueOf(cell) != first+float64(i) {
 			return false
 		}
 	}
@@ -77,7 +175,7 @@ func isCounter(cells []string) bool { return counts(cells, 0) || counts(cells, 1
 
 // quote shows a cell in a message.
 func quote(cell string) string {
-	if runes := []rune(cell); len(runes) > 40 {
+	if runes := []rune(cell[:min(len(cell), 200)]); len(runes) > 40 {
 		cell = string(runes[:39]) + "…"
 	}
 	return strconv.Quote(cell)

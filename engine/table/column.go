@@ -71,28 +71,3 @@ func Decode(data []byte) (*Table, error) {
 	t.Columns = fields.Columns
 	return t, t.Check()
 }
-
-// Check reports a table that is not a rectangle of finite numbers within the limit, or that its columns misdescribe.
-func (t *Table) Check() error {
-	if len(t.Rows) == 0 || len(t.Rows[0]) == 0 {
-		return errors.New("the table is empty")
-	}
-	width := len(t.Rows[0])
-	if size := len(t.Rows) * width; size > MaxCells {
-		return fmt.Errorf("the table has %d entries, and the limit is %d", size, MaxCells)
-	}
-	for i, row := range t.Rows {
-		if len(row) != width {
-			return fmt.Errorf("row %d has %d entries, but row 1 has %d", i+1, len(row), width)
-		}
-		if j := slices.IndexFunc(row, isMissingValue); j >= 0 {
-			return fmt.Errorf("got %v in row %d, column %d, want a finite number", row[j], i+1, j+1)
-		}
-	}
-	if t.Columns == nil {
-		return nil
-	}
-	return t.checkColumns()
-}
-
-func isMissingValue(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }

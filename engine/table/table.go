@@ -1,16 +1,26 @@
-// Package table reads a matrix of numbers from text, as NumPy, MATLAB, R, pandas, a spreadsheet or a person writes it.
-// It reports what it skips, and refuses what could be read in two ways.
+// Package table reads a matrix from a file, as NumPy, MATLAB, R, pandas, a spreadsheet or a person writes it.
+// It reports what it skips, and refuses what could be read in two ways, naming the option that settles it.
+//
+// Read unpacks the bytes and tells the format. npy.go and sparse.go read the formats that describe themselves. Any
+// other text becomes a sheet, which is cut into cells (split.go), loses its titles and header (header.go), its labels
+// and totals (labels.go), and is converted column by column (convert.go).
 package table
 
 import (
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
+	"math"
+	"slices"
 	"strings"
-
-	"monro/engine/api"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"monro/engine/api"
 )
 
 // Limits on a table.
@@ -19,61 +29,180 @@ const (
 	MaxCells = 4_000_000
 )
 
+var (
+	errTooLong  = fmt.Errorf("the table passes the limit of %d bytes (64 MiB)", MaxBytes)
+	errTooLarge = fmt.Errorf("the table passes the limit of %d cells", MaxCells)
+)
+
 // Table is a rectangle of finite numbers.
 type Table api.Table
 
-// row is a line of cells. Messages count rows and columns as the file does, from 1.
-type row struct {
-	line  int
-	cells []string
+// reading is what the readers of all formats share.
+type reading struct {
+	Options
+	notes []string
 }
 
-func (r row) cell(column int) string {
-	if column < len(r.cells) {
-		return r.cells[column]
+func (r *reading) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// Read reads a table from a file's bytes. Text is in UTF-8, or UTF-16 with a byte order mark.
+func Read(data []byte, options Options) (*Table, error) {
+	if err := options.check(); err != nil {
+		return nil, err
 	}
-	return ""
+	data, err := unpack(data)
+	if err != nil {
+		return nil, err
+	}
+	r := &reading{Options: options, notes: []string{}}
+	t, err := r.read(data)
+	if err == nil {
+		t.Rows, err = r.completeRows(t.Rows)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Notes = r.notes
+	return t, t.Check()
 }
 
-func (r row) errorf(column int, format string, args ...any) error {
-	return fmt.Errorf("row %d, column %d: %s", r.line, column+1, fmt.Sprintf(format, args...))
+// unpack undoes gzip or bzip2.
+func unpack(data []byte) ([]byte, error) {
+	var reader io.Reader
+	var err error
+	switch {
+	case len(data) > MaxBytes:
+		return nil, errTooLong
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		reader, err = gzip.NewReader(bytes.NewReader(data))
+	case bytes.HasPrefix(data, []byte("BZh")) && bytes.HasPrefix(data[min(len(data), 4):], []byte("1AY&SY")):
+		reader = bzip2.NewReader(bytes.NewReader(data))
+	default:
+		return data, nil
+	}
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the compressed file is damaged or cut short: %w", err)
+	case len(data) > MaxBytes:
+		return nil, errTooLong
+	}
+	return data, nil
 }
 
-// sheet is a table on its way from text to numbers.
-type sheet struct {
-	separator    rune
-	header, rows []row
-	columns      []int // those that hold data
-	notes        []string
-}
-
-func (s *sheet) note(format string, args ...any) {
-	s.notes = append(s.notes, fmt.Sprintf(format, args...))
-}
-
-// Read reads a table from UTF-8 text, or UTF-16 with a byte order mark.
-func Read(data []byte) (*Table, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("the table has %d bytes, and the limit is %d (64 MiB)", len(data), MaxBytes)
+// read tells the format by the content. A cell that is missing comes back as NaN.
+func (r *reading) read(data []byte) (*Table, error) {
+	const tarMagicAt = 257
+	switch {
+	case bytes.HasPrefix(data, []byte(npyMagic)):
+		return readNpy(data)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return nil, errors.New("this is a workbook or a zip archive: save the table as CSV, or unpack the archive (an .npz file holds .npy files)")
+	case bytes.HasPrefix(data[min(len(data), tarMagicAt):], []byte("ustar")) && bytes.Contains(data[:tarMagicAt], []byte{0}):
+		return nil, errors.New("this is a tar archive: unpack it, and load one of its files")
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return nil, err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	if strings.Contains(text, "\x00") {
-		return nil, errors.New("this is not a text file: save the table as CSV")
+	switch start := strings.TrimSpace(text); {
+	case strings.Contains(text, "\x00"):
+		return nil, errors.New("this is not a text file: save the table as CSV or .npy")
+	case strings.HasPrefix(start, "{") && strings.HasSuffix(start, "}"):
+		return Decode(decoded)
+	case strings.Count(text, "\n") > MaxCells:
+		return nil, errTooLarge
+	case isMatrixMarket(start):
+		return readMatrixMarket(text)
+	case isLIBSVM(text):
+		return r.readLIBSVM(text)
 	}
-	s := &sheet{notes: []string{}}
-	if err := s.split(text); err != nil {
-		return nil, err
+	return (&sheet{reading: r}).read(text)
+}
+
+// completeRows drops or refuses the rows of a binary or sparse file that hold a number that is not finite.
+func (r *reading) completeRows(rows [][]float64) ([][]float64, error) {
+	var dropped []int
+	kept := rows[:0]
+	for i, row := range rows {
+		switch j := slices.IndexFunc(row, isMissingValue); {
+		case j < 0:
+			kept = append(kept, row)
+		case r.Missing == Drop:
+			dropped = append(dropped, i+1)
+		default:
+			return nil, fmt.Errorf("row %d, column %d: got %v, want a finite number: %s", i+1, j+1, row[j], r.adviseOnMissing())
+		}
 	}
-	if err := s.findData(); err != nil {
-		return nil, err
+	return kept, r.noteDropped(dropped, len(kept))
+}
+
+func (r *reading) adviseOnMissing() string {
+	return "fill it in, or drop such rows with " + r.spell("missing", Drop)
+}
+
+func (r *reading) noteDropped(lines []int, kept int) error {
+	switch {
+	case len(lines) == 0:
+	case kept == 0:
+		return errors.New("every row has a missing cell")
+	default:
+		r.note("Dropped %s, where cells are missing, and kept %d.", describeRows(lines), kept)
 	}
-	rows, err := s.numbers()
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+// describeRows names rising row numbers briefly.
+func describeRows(lines []int) string {
+	first, last := lines[0], lines[len(lines)-1]
+	switch {
+	case len(lines) == 1:
+		return fmt.Sprint("row ", first)
+	case len(lines) == 2:
+		return fmt.Sprintf("rows %d and %d", first, last)
+	case last-first+1 == len(lines):
+		return fmt.Sprintf("rows %d to %d", first, last)
 	}
-	return &Table{Rows: rows, Notes: s.notes}, nil
+	return fmt.Sprintf("%d rows between %d and %d", len(lines), first, last)
+}
+
+// Check reports a table that is not a rectangle of finite numbers within the limit, or that its columns misdescribe.
+func (t *Table) Check() error {
+	if len(t.Rows) == 0 || len(t.Rows[0]) == 0 {
+		return errors.New("the table is empty")
+	}
+	width := len(t.Rows[0])
+	if size := len(t.Rows) * width; size > MaxCells {
+		return fmt.Errorf("the table has %d entries, and the limit is %d", size, MaxCells)
+	}
+	for i, row := range t.Rows {
+		if len(row) != width {
+			return fmt.Errorf("row %d has %d entries, but row 1 has %d", i+1, len(row), width)
+		}
+		if j := slices.IndexFunc(row, isMissingValue); j >= 0 {
+			return fmt.Errorf("got %v in row %d, column %d, want a finite number", row[j], i+1, j+1)
+		}
+	}
+	if t.Columns == nil {
+		return nil
+	}
+	return t.checkColumns()
+}
+
+func isMissingValue(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
+// zeros is a matrix of a size that a file states.
+func zeros(rows, columns int) ([][]float64, error) {
+	switch {
+	case rows < 1 || columns < 1:
+		return nil, errors.New("the table is empty")
+	case rows > MaxCells/columns:
+		return nil, fmt.Errorf("the table has %d × %d cells, with its zeros, and the limit is %d", rows, columns, MaxCells)
+	}
+	return slices.Collect(slices.Chunk(make([]float64, rows*columns), columns)), nil
 }

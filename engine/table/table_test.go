@@ -49,7 +49,7 @@ var spellings = map[string]string{
 
 func expectRows(t *testing.T, text string, want [][]float64) *table.Table {
 	t.Helper()
-	got, err := table.Read([]byte(text))
+	got, err := table.Read([]byte(text), table.Options{})
 	if err != nil || !reflect.DeepEqual(got.Rows, want) {
 		t.Fatalf("%q\ngot %v, %v\nwant %v", text, got, err, want)
 	}
@@ -79,7 +79,7 @@ func TestDataThatLooksLikeSomethingElse(t *testing.T) {
 		"A,1,2\nB,3,4":                      {{1, 2}, {3, 4}},
 		"x\n1\n2":                           {{1}, {2}},
 		"7":                                 {{7}},
-		"1.250;2.500":                       {{1.25, 2.5}},
+		"1.250,2.500":                       {{1.25, 2.5}},
 		"1,250;2,500":                       {{1.25, 2.5}},
 		"1.250,5;2.500":                     {{1250.5, 2500}},
 		"1\u00A0250,5;2":                    {{1250.5, 2}},
@@ -96,7 +96,8 @@ func TestNotesSayWhatWasSkipped(t *testing.T) {
 		t.Errorf("a clean file has the notes %q", notes)
 	}
 	got := expectRows(t, spellings["German Excel"], clean).Notes
-	want := []string{`Skipped rows 1 to 3 above the numbers, which begins "sep=".`, "Skipped column 1, which labels the rows.", "Read commas as decimal marks."}
+	want := []string{`Skipped rows 1 and 2 above the numbers, which begins "sep=".`, `Read row 3 as the header, which begins "a".`,
+		"Skipped column 1, which labels the rows.", "Read commas as decimal marks."}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -111,14 +112,13 @@ func TestRefusals(t *testing.T) {
 		"1,2.5\n4,5,6\n7,8,9":                "row 1, column 3",
 		"A,0.5\nB,0.2,0.8\nC,0.1,0.9":        "row 1, column 3",
 		"1.5,,3\n4,5,6":                      "row 1, column 2: the cell is empty",
-		"a,b\n\nNaN,2\n3,4":                  `row 3, column 1: got "NaN", want a finite number`,
+		"a,b\n\nNaN,2\n3,4":                  `row 3, column 1: got "NaN", which stands for a missing value`,
 		"#DIV/0!,2\n3,4":                     `row 1, column 1: got "#DIV/0!"`,
 		"NA\n1\n2":                           `row 1, column 1: got "NA"`,
 		"1\n2\noops":                         `row 3, column 1: got "oops"`,
 		"about 0.5,0.5\n0.5,0.5":             `row 1, column 1: got "about 0.5"`,
 		"1.5,2\nx,y\n3,4":                    `row 2, column 1: got "x"`,
 		"(0.5),1\n(0.2),2":                   `row 1, column 1: got "(0.5)"`,
-		"x,kind\n1.5,yes\n2.5,no":            `row 2, column 2: this column holds text`,
 		"a,b,c\n1.5,2,\n3,4,":                `row 2, column 3: the column "c" has no values`,
 		"1,250\t2":                           `row 1, column 1: "1,250" could have a decimal mark`,
 		"0,5;1.250":                          `row 1, column 2: "1.250" could have a decimal mark`,
@@ -134,7 +134,7 @@ func TestRefusals(t *testing.T) {
 		"0x10,1.5":                           `got "0x10"`,
 		strings.Repeat("1,", 4_000_002):      "limit of 4000000 cells",
 	} {
-		if got, err := table.Read([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := table.Read([]byte(text), table.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, %v, want an error with %q", text, got, err, want)
 		}
 	}
@@ -155,7 +155,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 		if separator == ";" && rapid.Bool().Draw(t, "decimal commas") {
 			text = strings.ReplaceAll(text, ".", ",")
 		}
-		if got, err := table.Read([]byte(text)); err != nil || !reflect.DeepEqual(got.Rows, rows) {
+		if got, err := table.Read([]byte(text), table.Options{}); err != nil || !reflect.DeepEqual(got.Rows, rows) {
 			t.Fatalf("%q: got %v, %v", text, got, err)
 		}
 	})
@@ -166,7 +166,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := table.Read(data)
+		got, err := table.Read(data, table.Options{})
 		if err != nil {
 			return
 		}

@@ -36,8 +36,11 @@ func main() {
 	}
 	command := kong.Parse(&commands{}, kong.Name("monro"), kong.Vars{"version": "monro " + version},
 		kong.Description("A laboratory for stochastic approximation."), kong.WithHyphenPrefixedParameters(true),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	err := command.Run()
+		kong.ExplicitGroups([]kong.Group{tableGroup}), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	err := refuseOverwriting(command.Selected().Target.Addr().Interface())
+	if err == nil {
+		err = command.Run()
+	}
 	if err == nil {
 		return
 	}

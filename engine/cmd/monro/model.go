@@ -7,14 +7,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"monro/engine/api"
 	"monro/engine/presets"
 	"monro/engine/study"
 	"monro/engine/syntax"
-	"monro/engine/table"
 )
 
 // maxFileBytes is well above the engine's limits on models and tables. It only keeps a wrong file out of memory.
@@ -24,6 +25,7 @@ const maxFileBytes = 256 << 20
 type modelFlags struct {
 	Model string   `arg:"" help:"A model's file, a preset's name, or - for standard input."`
 	Set   []string `sep:"none" placeholder:"NAME=VALUE" help:"Set a parameter to a constant expression, or with NAME=@FILE to a table."`
+	tableFlags
 }
 
 // with checks the model, prints its notices and calls work. It places errors in the model's file.
@@ -49,17 +51,38 @@ func (f modelFlags) source() (source api.Source, err error) {
 	if source.Text, err = f.text(); err != nil {
 		return source, err
 	}
+	tables := f.tableFiles()
+	if err := f.checkNames(tables); err != nil {
+		return source, err
+	}
 	source.Set = map[string]json.RawMessage{}
 	for _, setting := range f.Set {
 		name, value, err := assignment("--set", setting)
 		if err != nil {
 			return source, err
 		}
-		if source.Set[name], err = settingValue(value); err != nil {
+		if file, isTable := strings.CutPrefix(value, "@"); !isTable {
+			source.Set[name] = api.Encode(value)
+		} else if source.Set[name], err = f.readTable(name, file, len(tables) > 1); err != nil {
 			return source, fmt.Errorf("--set %s: %w", setting, err)
 		}
 	}
 	return source, nil
+}
+
+// tableFiles maps each parameter that is set to a table to its file.
+func (f modelFlags) tableFiles() map[string]string {
+	files := map[string]string{}
+	for _, setting := range f.Set {
+		if name, value, _ := assignment("--set", setting); strings.HasPrefix(value, "@") {
+			files[name] = value[1:]
+		}
+	}
+	return files
+}
+
+func (f modelFlags) inputs() []string {
+	return append(slices.Collect(maps.Values(f.tableFiles())), f.Model)
 }
 
 func (f modelFlags) text() (string, error) {
@@ -104,25 +127,6 @@ func assignment(flag, text string) (name, value string, err error) {
 		return "", "", fmt.Errorf("%s: got %q, want NAME=VALUE", flag, text)
 	}
 	return name, strings.TrimSpace(value), nil
-}
-
-func settingValue(value string) (json.RawMessage, error) {
-	file, isTable := strings.CutPrefix(value, "@")
-	if !isTable {
-		return api.Encode(value), nil
-	}
-	data, err := readFile(file)
-	if err != nil {
-		return nil, err
-	}
-	read, err := table.Read(data)
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range read.Notes {
-		fmt.Fprintf(os.Stderr, "%s: notice: %s\n", file, plain(note))
-	}
-	return api.Encode(read.Rows), nil
 }
 
 // placedError is a problem at a place in a file.

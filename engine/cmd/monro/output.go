@@ -3,18 +3,13 @@ package main
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"monro/engine/api"
 	"monro/engine/study"
@@ -44,39 +39,6 @@ func (f outputFlags) show(result any) error {
 		viewOf(result).print(&p)
 		return f.write(p.Bytes())
 	}
-}
-
-// checkWritable finds a bad output path before the work is spent.
-func (f outputFlags) checkWritable() error {
-	info, err := os.Stat(f.Output)
-	if err == nil && info.IsDir() {
-		return fmt.Errorf("cannot write %s: it is a directory", f.Output)
-	}
-	if f.Output == "" || err == nil && !info.Mode().IsRegular() {
-		return nil
-	}
-	probe, err := os.CreateTemp(filepath.Dir(f.Output), ".monro")
-	if problem, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write %s: %w", f.Output, problem.Err)
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-func (f outputFlags) write(data []byte) error {
-	if f.Output == "" {
-		_, err := os.Stdout.Write(data)
-		return err
-	}
-	if err := f.checkWritable(); err != nil {
-		return err
-	}
-	if info, err := os.Stat(f.Output); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(f.Output, data, 0o666) // A pipe or a device cannot be replaced.
-	}
-	if target, err := filepath.EvalSymlinks(f.Output); err == nil {
-		f.Output = target
-	}
-	return maybe.WriteFile(f.Output, data, 0o666)
 }
 
 // view presents a result.

@@ -27,6 +27,22 @@ export interface Table {
   notes: string[];
 }
 
+/** TableSwitches settle what a table's file leaves open. Without one, a file that has two readings is refused. */
+export interface TableSwitches {
+  /** whether the first row names the columns */
+  header?: boolean;
+  /** whether the first column labels the rows */
+  labels?: boolean;
+  /** the decimal mark */
+  decimal?: "point" | "comma";
+  /** drops the rows with missing cells */
+  missing?: "drop";
+  /** for last rows that look like sums or means */
+  totals?: "drop" | "keep";
+  /** The columns whose every cell is a level, by name or by number in the file. */
+  text?: (string | number)[];
+}
+
 /** Setting is a parameter's value. Text is any constant expression of the language, such as "1/3". */
 export type Setting = number | number[] | number[][] | TableValue | string;
 

@@ -1,0 +1,292 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// findHeader sets aside what stands above and below the data, and takes the columns' names from it.
+func (s *sheet) findHeader() error {
+	if s.numeric == nil {
+		return s.findHeaderOfText()
+	}
+	s.dropFooter()
+	end := s.preambleEnd()
+	above := s.rows[:end:end]
+	start := end // of the rows that span the table: names, then perhaps units
+	for start > 0 && s.spans(above[start-1]) {
+		start--
+	}
+	if says(s.Header, false) {
+		above, end = above[:start], start
+	}
+	s.rows, s.titled = s.rows[end:], end > 0 && above[end-1].width == 1
+	if start < end {
+		s.header = fullest(above[start:])
+	}
+	if says(s.Header, true) && start == end || s.Header == nil && (start == end || s.separator == ' ' && len(s.usual.cells) > 1) {
+		isHeader, err := s.startsWithHeader()
+		if err != nil {
+			return err
+		}
+		if isHeader {
+			s.header, above, s.rows = s.rows[0], append(above, s.rows[0]), s.rows[1:]
+		}
+	}
+	if len(s.rows) == 0 {
+		return s.header.errorf(0, "the table has a header and no data")
+	}
+	if skipped := slices.DeleteFunc(above, func(r row) bool { return r.line == s.header.line }); len(skipped) > 0 {
+		s.note("Skipped %s above the numbers, which begins %s.", describeRows(linesOf(skipped)), quote(skipped[0].first()))
+	}
+	if s.header.cells == nil && !says(s.Header, false) {
+		s.header = s.commentedHeader()
+	}
+	s.noteHeader()
+	return nil
+}
+
+func (s *sheet) noteHeader() {
+	if s.header.cells != nil {
+		s.note("Read row %d as the header, which begins %s.", s.header.line, quote(s.header.first()))
+	}
+}
+
+// fullest is the first of the rows with the most cells. A corner does not count.
+func fullest(rows []row) row {
+	size := func(r row) int { return row{cells: r.cells[1:]}.filled() }
+	return slices.MaxFunc(rows, func(a, b row) int { return size(a) - size(b) })
+}
+
+// findHeaderOfText handles a table without numbers. A row of data repeats its columns' levels, and a header does not.
+func (s *sheet) findHeaderOfText() error {
+	top, rest := s.rows[0], s.rows[1:]
+	repeated, coded := 0, 0
+	for j, cell := range top.cells[:min(len(top.cells), MaxCells/len(s.rows))] {
+		cells := column(rest, j)
+		if slices.Contains(cells, cell) {
+			repeated++
+		}
+		if len(distinct(cells)) < len(cells) {
+			coded++
+		}
+	}
+	isHeader := says(s.Header, true) || s.Header == nil && repeated == 0
+	switch width := len(top.cells); {
+	case len(rest) == 0 && isHeader:
+		return errNoNumbers
+	case s.Header == nil && repeated < width && (repeated > 0 || coded < width || width == 1):
+		return top.errorf(0, "the table has no numbers: if it is all text, %s", s.adviseOnHeader())
+	case isHeader:
+		s.header, s.rows = top, rest
+		s.noteHeader()
+	}
+	return nil
+}
+
+func (s *sheet) adviseOnHeader() string {
+	return fmt.Sprintf("use %s if this row names the columns, or %s if it is data", s.spell("header", Yes), s.spell("header", No))
+}
+
+// dropFooter removes words below the numbers. Under a single column they could be a mistyped number, so they stay.
+func (s *sheet) dropFooter() {
+	for len(s.usual.cells) > 1 && len(s.rows) > 1 {
+		r := s.rows[len(s.rows)-1]
+		t := tallyOf(r.cells)
+		if t[word] == 0 || t[number] > 0 || r.filled() > 1 && r.width >= len(s.usual.cells) && s.separator != ' ' ||
+			s.separator == ' ' && len(r.cells) == len(s.usual.cells) && t[missing] > 0 {
+			return
+		}
+		s.note("Skipped row %d below the numbers, which begins %s.", r.line, quote(r.first()))
+		s.rows = s.rows[:len(s.rows)-1]
+	}
+}
+
+// spans reports whether a row reaches across the table, as a header does. R leaves out the corner.
+func (s *sheet) spans(r row) bool {
+	n, width := len(r.cells), len(s.usual.cells)
+	switch {
+	case s.separator == ' ':
+		return n == width || n == width-1 && (n > 1 || s.isIndented(r))
+	case r.filled() == 1:
+		return n == width
+	}
+	return n >= width-1 && (n <= width || s.usual.width >= n)
+}
+
+// isIndented reports whether a row starts as a printed or written data frame's header does: with a space or a quote.
+func (s *sheet) isIndented(r row) bool {
+	return r.line <= len(s.lines) && strings.IndexAny(s.lines[r.line-1], ` "`) == 0
+}
+
+// preambleEnd counts the rows of titles and names. A row that could be data with a bad cell is not among them.
+func (s *sheet) preambleEnd() (end int) {
+	for i, r := range s.rows[:len(s.rows)-1] {
+		all, over := tallyOf(r.cells), tallyOf(r.at(s.numeric[:min(len(s.numeric), len(r.cells))]))
+		full := r.filled() == s.usual.filled()
+		underHeader := end > 0 && s.spans(s.rows[end-1]) && r.width >= len(s.usual.cells) && s.separator != ' '
+		switch {
+		case over[word] > 0 && over[number] == 0, s.statesSizes(i):
+			end = i + 1
+		case (full || over[number] > 1) && over.values() > 0 && over.values() >= over[word]:
+			return end
+		case full || end < i || underHeader:
+		case over[word] > 0, all[number]+all[missing] == 0, all[word] > max(all[number], 1) && len(r.cells) > len(s.usual.cells):
+			end = i + 1 // such as "Table 1" or "Exported by, version 2"
+		}
+	}
+	return end
+}
+
+// statesSizes knows scikit-learn's first row: how many rows follow, their features, and then any names of classes.
+func (s *sheet) statesSizes(i int) bool {
+	r, width := s.rows[i], float64(len(s.usual.cells))
+	if i > 0 || len(r.cells) < 2 || len(r.cells) == 2 && width == 2 || len(s.numeric) < len(s.usual.cells) {
+		return false
+	}
+	features := valueOf(r.cells[1])
+	return valueOf(r.cells[0]) == float64(len(s.rows)-1) && (features == width || features == width-1) &&
+		tallyOf(r.cells[2:])[word] == len(r.cells)-2
+}
+
+// commentedHeader is a comment just above the data with a word for each column, as np.savetxt writes its header.
+func (s *sheet) commentedHeader() row {
+	line := s.rows[0].line - 1
+	if line < 1 || line > len(s.lines) || !isComment(s.lines[line-1]) || len(s.usual.cells) == 1 {
+		return row{}
+	}
+	names := sheet{separator: s.separator}
+	err := names.splitLines([]string{strings.TrimLeft(s.lines[line-1], "#% ")})
+	if err != nil || len(names.rows) != 1 || len(names.rows[0].cells) != len(s.usual.cells) || tallyOf(names.rows[0].cells)[word] < len(s.usual.cells) {
+		return row{}
+	}
+	names.rows[0].line = line
+	return names.rows[0]
+}
+
+// startsWithHeader judges a first row that has numbers in it.
+func (s *sheet) startsWithHeader() (bool, error) {
+	if s.Header != nil || len(s.rows) < 2 || s.isLiteral {
+		return says(s.Header, true), nil
+	}
+	top, rest := s.rows[0], s.rows[1:]
+	columns := usedColumns(s.rows)
+	if len(rest) > MaxCells/len(columns) {
+		return false, nil // checkShape refuses it
+	}
+	if provesHeader(top, rest, columns) {
+		return true, nil
+	}
+	if s.header.cells == nil && mayBeHeader(top, rest, columns, s.numeric) {
+		return false, top.errorf(columns[0], "this row could be data or column numbers: %s", s.adviseOnHeader())
+	}
+	return false, nil
+}
+
+// corners are the words that stand above a column that numbers the rows.
+var corners = []string{"#", "id", "index", "row", "state", "from", "from/to", `from\to`}
+
+func isCorner(cell string) bool { return slices.Contains(corners, strings.ToLower(cell)) }
+
+// sameNames reports whether two lists agree, where 0 and 0.0 are one name.
+func sameNames(a, b []string) bool {
+	return slices.EqualFunc(a, b, func(x, y string) bool { return x == y || valueOf(x) == valueOf(y) })
+}
+
+// provesHeader knows the headers of numbers that no row of data looks like.
+func provesHeader(top row, rest []row, columns []int) bool {
+	n := len(columns)
+	if n < 2 {
+		return false
+	}
+	cells, labels := top.at(columns), column(rest, columns[0])
+	named := areText(labels) && len(distinct(labels)) == len(labels)
+	repeatsLabels := n > 2 && sameNames(cells[1:], labels)
+	// Above a square matrix of probabilities, 0, 1 could still be one more row of them.
+	headsChain := func(names []string, columns []int) bool {
+		return isCounter(names) && len(rest) == len(names) && isStochastic(rest, columns) && !isStochastic([]row{top}, columns)
+	}
+	switch {
+	case cells[0] == "":
+		return named || isCounter(labels) && (len(rest) > 1 || isCounter(cells[1:])) || repeatsLabels
+	case kindOf(cells[0]) == word:
+		return repeatsLabels || isCounter(cells[1:]) && (isCounter(labels) || named && isCorner(cells[0])) || named && headsChain(cells[1:], columns[1:])
+	case cells[n-1] == "": // no corner
+		return top.width < n && isCounter(cells[:n-1]) && (named || isCounter(labels))
+	case slices.ContainsFunc(cells, func(c string) bool { return !isWhole(c) }):
+		return false
+	}
+	return headsChain(cells, columns) || n > 2 && counts(cells, 0) && hasDecimalColumn(rest, columns)
+}
+
+// hasDecimalColumn reports whether some column writes none of its numbers as a whole number.
+func hasDecimalColumn(rows []row, columns []int) bool {
+	return slices.ContainsFunc(columns, func(j int) bool {
+		return !slices.ContainsFunc(rows, func(r row) bool { return isWhole(r.cell(j)) && kindOf(r.cell(j)) == number })
+	})
+}
+
+// mayBeHeader reports whether a first row of numbers is as likely to name the columns as to be data.
+func mayBeHeader(top row, rest []row, columns, numeric []int) bool {
+	labelled := numeric[0] > columns[0]
+	cells := top.at(numeric)
+	values := valuesOf(cells)
+	n := len(values)
+	if !isMonotone(values) {
+		return false
+	}
+	every := func(cells []string, is func(string) bool) bool {
+		return !slices.ContainsFunc(cells, func(c string) bool { return !is(c) })
+	}
+	if isCounter(cells) && n > 1 && isStochastic(rest, numeric) && len(rest) <= n {
+		return len(rest) == n || !isStochastic([]row{top}, numeric) && len(rest) > 1 || len(rest) < n-1 && labelled
+	}
+	switch next := rest[0].at(numeric); {
+	case counts(next, values[n-1]+1) && isWhole(strings.Join(next, "")) && !(n > 2 && len(rest) == n && values[0] == 0): // an example that counts on
+		return false
+	case every(cells, isYear):
+		return (n > 1 || labelled) && !every(next, isYear)
+	case isCounter(cells) && every(cells, isWhole):
+		fromZero := values[0] == 0
+		if hasDecimalColumn(rest, numeric) && (fromZero && (n > 1 || !labelled) || n > 1 && (labelled || len(rest) > 1)) || n > 2 && (fromZero || labelled) {
+			return true
+		}
+	}
+	return n > 1 && len(rest) > 2 && standsApart(values, rest, numeric)
+}
+
+func valuesOf(cells []string) []float64 {
+	values := make([]float64, len(cells))
+	for i, cell := range cells {
+		values[i] = valueOf(cell)
+	}
+	return values
+}
+
+// isMonotone reports whether numbers only rise or only fall.
+func isMonotone(values []float64) bool {
+	for i := 1; i < len(values); i++ {
+		if !((values[i]-values[i-1])*(values[1]-values[0]) > 0) {
+			return false
+		}
+	}
+	return !math.IsNaN(values[0])
+}
+
+// standsApart reports whether each value lies farther from its column's numbers than they are spread.
+func standsApart(values []float64, rows []row, columns []int) bool {
+	const sample = 200
+	for i, j := range columns {
+		below := slices.DeleteFunc(valuesOf(column(rows[:min(len(rows), sample)], j)), math.IsNaN)
+		if len(below) == 0 {
+			continue
+		}
+		low, high := slices.Min(below), slices.Max(below)
+		if spread := high - low; values[i] >= low-spread && values[i] <= high+spread {
+			return false
+		}
+	}
+	return true
+}
