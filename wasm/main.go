@@ -4,7 +4,7 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"runtime"
 
 	"github.com/hack-pad/safejs"
@@ -38,22 +38,23 @@ func main() {
 }
 
 // call performs monroCall(verb, request, blobs, done). The outcome, for done, has json and blob, or else the JSON of the
-// user's problem, or else the fault of a panic, after which the worker is replaced.
-func call(server *study.Server, args []safejs.Value) (outcome map[string]any) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			outcome = map[string]any{"fault": fmt.Sprint(fault)}
+// user's problem, or else the fault of a panic.
+func call(server *study.Server, args []safejs.Value) map[string]any {
+	outcome, err := study.Contain(func() (map[string]any, error) {
+		blobs := make([][]byte, must(args[2].Length()))
+		for i := range blobs {
+			blobs[i] = bytesToGo(must(args[2].Index(i)))
 		}
-	}()
-	blobs := make([][]byte, must(args[2].Length()))
-	for i := range blobs {
-		blobs[i] = bytesToGo(must(args[2].Index(i)))
-	}
-	reply, err := server.Call(must(args[0].String()), []byte(must(args[1].String())), blobs)
-	if err != nil {
+		reply, err := server.Call(must(args[0].String()), []byte(must(args[1].String())), blobs)
+		return map[string]any{"json": string(reply.JSON), "blob": safejs.Unsafe(bytesToJS(reply.Blob))}, err
+	})
+	switch {
+	case errors.Is(err, study.ErrInternal):
+		return map[string]any{"fault": err.Error()}
+	case err != nil:
 		return map[string]any{"problem": string(api.Encode(study.Explain(err)))}
 	}
-	return map[string]any{"json": string(reply.JSON), "blob": safejs.Unsafe(bytesToJS(reply.Blob))}
+	return outcome
 }
 
 var uint8Array = must(safejs.Global().Get("Uint8Array"))

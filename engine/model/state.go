@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 
 	"monro/engine/expr"
@@ -79,6 +80,24 @@ func (m *Model) StateOf(coordinate int) int {
 		return i
 	}
 	return i - 1
+}
+
+// CoordinateNames names each coordinate of each state as the language would: x, θ[2], Q[1, 3].
+func (m *Model) CoordinateNames() []string {
+	var names []string
+	for _, s := range m.States {
+		for i := range s.Leaves {
+			switch len(s.Shape) {
+			case 0:
+				names = append(names, s.Name)
+			case 1:
+				names = append(names, fmt.Sprintf("%s[%d]", s.Name, i+1))
+			default:
+				names = append(names, fmt.Sprintf("%s[%d, %d]", s.Name, i/s.Shape[1]+1, i%s.Shape[1]+1))
+			}
+		}
+	}
+	return names
 }
 
 // declaredShape is the shape in brackets after a name, or nil.

@@ -35,7 +35,7 @@ func (r *run) result(g goal, options api.ResultOptions, seconds float64) any {
 		result.Observables.Add(o.Name, r.observable(list, i, options))
 	}
 	if options.Detail {
-		names := coordinateNames(r.model)
+		names := r.model.CoordinateNames()
 		for j, name := range names[:min(len(names), ensemble.TracedCoordinates)] {
 			result.StatePaths.Add(name, r.traces(list, len(r.model.Observables)+j))
 		}

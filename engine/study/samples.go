@@ -1,7 +1,6 @@
 package study
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -75,7 +74,7 @@ func (f *finalSamples) read(r *wire.Reader) {
 
 // table gives the rows that a goal asks for, as far as they have come.
 func (f *finalSamples) table(m *model.Model, g goal) *api.Samples {
-	s := &api.Samples{Columns: coordinateNames(m)}
+	s := &api.Samples{Columns: m.CoordinateNames()}
 	for _, o := range m.Observables {
 		s.Columns = append(s.Columns, o.Name)
 	}
@@ -84,22 +83,4 @@ func (f *finalSamples) table(m *model.Model, g goal) *api.Samples {
 	}
 	s.Rows = s.Rows[:min(int64(len(s.Rows)), g.samples)]
 	return s
-}
-
-// coordinateNames names each coordinate of each state as the language would: x, θ[2], Q[1, 3].
-func coordinateNames(m *model.Model) []string {
-	var names []string
-	for _, s := range m.States {
-		for i := range s.Leaves {
-			switch len(s.Shape) {
-			case 0:
-				names = append(names, s.Name)
-			case 1:
-				names = append(names, fmt.Sprintf("%s[%d]", s.Name, i+1))
-			default:
-				names = append(names, fmt.Sprintf("%s[%d, %d]", s.Name, i/s.Shape[1]+1, i%s.Shape[1]+1))
-			}
-		}
-	}
-	return names
 }

@@ -1,6 +1,6 @@
 // Package study holds the verbs that users call, shared by the bridge and the command line.
 //
-// A plain verb (presets, check, theory, table, reference, fit, gpu) turns a request into a result. A sampled verb (run,
+// A plain verb (such as check, theory or audit) turns a request into a result. A sampled verb (run,
 // law, sweep) is planned once and split into shares. Each share advances in short slices and yields partial results, which
 // merge in any one place to the same bits however the work was split.
 package study
@@ -10,7 +10,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,35 +41,102 @@ type Reply struct {
 	Blob []byte // Only advance gives one: the partial result, for merge or result.
 }
 
-// Call performs a verb. Encode(Explain(err)) is the JSON of its error.
-func (s *Server) Call(verb string, request []byte, blobs [][]byte) (Reply, error) {
-	switch verb {
-	case "presets":
-		return Reply{JSON: api.Encode(Presets())}, nil
-	case "reference":
-		return Reply{JSON: api.Encode(model.Reference())}, nil
-	case "check":
-		return answer(request, Check)
-	case "table":
-		return answer(request, func(r tableRequest) (*table.Table, error) {
-			if len(blobs) > 0 { // a file's bytes, in any format
-				return table.Read(blobs[0], table.Options{TableSwitches: r.Switches})
-			}
-			return table.Read([]byte(r.Text), table.Options{TableSwitches: r.Switches})
-		})
-	case "theory":
-		return answer(request, Theory)
-	case "fit":
-		return answer(request, Refit)
-	case "gpu":
-		return Reply{JSON: api.Encode(s.hasGPU())}, nil
-	case "plan":
-		return plan(request)
-	case "open":
-		return answer(request, s.open)
-	default:
-		return s.callJob(verb, request, blobs)
+// verb answers a request in JSON. Blobs are a file's bytes, or partial results.
+type verb func(s *Server, request []byte, blobs [][]byte) (Reply, error)
+
+// verbs lists all that a server does. A new verb joins it here.
+var verbs = map[string]verb{
+	"presets":   given(func(*Server) any { return Presets() }),
+	"reference": given(func(*Server) any { return model.Reference() }),
+	"gpu":       given(func(s *Server) any { return s.hasGPU() }),
+	"check":     plain(Check),
+	"theory":    plain(Theory),
+	"fit":       plain(Refit),
+	"audit":     hosted(Audit),
+	"table":     readTable,
+	"plan":      plan,
+	"open":      (*Server).open,
+	"advance":   onJob((*Server).advance),
+	"result":    onJob((*Server).result),
+	"merge":     onJob(func(*Server, *Job, api.JobRequest) (Reply, error) { return Reply{JSON: api.Encode(nil)}, nil }),
+	"close":     onJob((*Server).close),
+}
+
+// planners lists the sampled verbs, which the verb plan takes by name.
+var planners = map[api.SampledVerb]verb{
+	api.Run: plain(func(r struct {
+		named
+		api.RunRequest
+	}) (*Plan, error) {
+		return PlanRun(r.RunRequest)
+	}),
+	api.Law: plain(func(r struct {
+		named
+		api.LawRequest
+	}) (*Plan, error) {
+		return PlanLaw(r.LawRequest)
+	}),
+	api.Sweep: plain(func(r struct {
+		named
+		api.SweepRequest
+	}) (*Plan, error) {
+		return PlanSweep(r.SweepRequest)
+	}),
+}
+
+// Call performs a verb. Encode(Explain(err)) is the JSON of its error. A panic fails that call alone.
+func (s *Server) Call(name string, request []byte, blobs [][]byte) (Reply, error) {
+	perform, known := verbs[name]
+	if !known {
+		return Reply{}, fmt.Errorf("unknown verb %q", name)
 	}
+	return Contain(func() (Reply, error) { return perform(s, request, blobs) })
+}
+
+// given is a verb that reads no request.
+func given(result func(*Server) any) verb {
+	return func(s *Server, _ []byte, _ [][]byte) (Reply, error) { return Reply{JSON: api.Encode(result(s))}, nil }
+}
+
+// plain is a verb that turns a request into a result.
+func plain[Request, Result any](f func(Request) (Result, error)) verb {
+	return func(_ *Server, request []byte, _ [][]byte) (Reply, error) { return answer(request, f) }
+}
+
+// hosted is a plain verb that simulates.
+func hosted[Request, Result any](f func(kernel.Host, Request) (Result, error)) verb {
+	return func(s *Server, request []byte, _ [][]byte) (Reply, error) {
+		return answer(request, func(r Request) (Result, error) { return f(s.host, r) })
+	}
+}
+
+// onJob is a verb that acts on an open job, once the blobs are merged into it.
+func onJob(f func(*Server, *Job, api.JobRequest) (Reply, error)) verb {
+	return func(s *Server, request []byte, blobs [][]byte) (Reply, error) {
+		var r api.JobRequest
+		if err := decode(request, &r); err != nil {
+			return Reply{}, err
+		}
+		job := s.jobs[r.Job]
+		if job == nil {
+			return Reply{}, fmt.Errorf("job %d is not open", r.Job)
+		}
+		for _, blob := range blobs {
+			if err := job.Merge(blob); err != nil {
+				return Reply{}, err
+			}
+		}
+		return f(s, job, r)
+	}
+}
+
+func readTable(_ *Server, request []byte, blobs [][]byte) (Reply, error) {
+	return answer(request, func(r tableRequest) (*table.Table, error) {
+		if len(blobs) > 0 { // a file's bytes, in any format
+			return table.Read(blobs[0], table.Options{TableSwitches: r.Switches})
+		}
+		return table.Read([]byte(r.Text), table.Options{TableSwitches: r.Switches})
+	})
 }
 
 type tableRequest struct {
@@ -83,40 +152,25 @@ func (s *Server) hasGPU() bool {
 	return err == nil
 }
 
-func plan(request []byte) (Reply, error) {
-	type named struct{ Verb string }
+// named is the option that says which sampled verb to plan.
+type named struct{ Verb api.SampledVerb }
+
+// plan takes a sampled verb's request, with the verb's name among its options.
+func plan(s *Server, request []byte, _ [][]byte) (Reply, error) {
 	var head named
 	if err := json.Unmarshal(request, &head); err != nil {
 		return Reply{}, err
 	}
-	switch head.Verb {
-	case "run":
-		return answer(request, func(r struct {
-			named
-			api.RunRequest
-		}) (*Plan, error) {
-			return PlanRun(r.RunRequest)
-		})
-	case "law":
-		return answer(request, func(r struct {
-			named
-			api.LawRequest
-		}) (*Plan, error) {
-			return PlanLaw(r.LawRequest)
-		})
-	case "sweep":
-		return answer(request, func(r struct {
-			named
-			api.SweepRequest
-		}) (*Plan, error) {
-			return PlanSweep(r.SweepRequest)
-		})
-	default:
-		return Reply{}, fmt.Errorf("got the verb %q, want run, law or sweep", head.Verb)
+	planner, known := planners[head.Verb]
+	if !known {
+		return Reply{}, fmt.Errorf("got the verb %q, want one of %v", head.Verb, slices.Sorted(maps.Keys(planners)))
 	}
+	return planner(s, request, nil)
 }
 
-func (s *Server) open(r api.OpenRequest[Plan]) (any, error) {
+func (s *Server) open(request []byte, _ [][]byte) (Reply, error) { return answer(request, s.start) }
+
+func (s *Server) start(r api.OpenRequest[Plan]) (any, error) {
 	onGPU := r.Backend == "gpu" && s.GPU != nil
 	if !onGPU && r.Backend != "" && r.Backend != "cpu" {
 		return nil, fmt.Errorf("backend: got %q, want cpu or gpu", r.Backend)
@@ -135,38 +189,18 @@ func (s *Server) open(r api.OpenRequest[Plan]) (any, error) {
 	return nil, err
 }
 
-func (s *Server) callJob(verb string, request []byte, blobs [][]byte) (Reply, error) {
-	var r api.JobRequest
-	if err := decode(request, &r); err != nil {
-		return Reply{}, err
-	}
-	job := s.jobs[r.Job]
-	if job == nil {
-		return Reply{}, fmt.Errorf("%s: job %d is not open", verb, r.Job)
-	}
-	for _, blob := range blobs {
-		if err := job.Merge(blob); err != nil {
-			return Reply{}, err
-		}
-	}
-	switch verb {
-	case "advance":
-		return advance(job, r)
-	case "result":
-		result, err := job.Result(r.ResultOptions)
-		return Reply{JSON: s.results.Encode(result)}, err
-	case "close":
-		job.Close()
-		delete(s.jobs, r.Job)
-		fallthrough
-	case "merge":
-		return Reply{JSON: api.Encode(nil)}, nil
-	default:
-		return Reply{}, fmt.Errorf("unknown verb %q", verb)
-	}
+func (s *Server) result(job *Job, r api.JobRequest) (Reply, error) {
+	result, err := job.Result(r.ResultOptions)
+	return Reply{JSON: s.results.Encode(result)}, err
 }
 
-func advance(job *Job, r api.JobRequest) (Reply, error) {
+func (s *Server) close(job *Job, r api.JobRequest) (Reply, error) {
+	delete(s.jobs, r.Job)
+	job.Close()
+	return Reply{JSON: api.Encode(nil)}, nil
+}
+
+func (*Server) advance(job *Job, r api.JobRequest) (Reply, error) {
 	if err := job.Aim(r.To, r.Samples); err != nil {
 		return Reply{}, err
 	}

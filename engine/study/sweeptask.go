@@ -52,7 +52,10 @@ func (t *sweepTask) advance(_ goal, deadline time.Time) (api.Progress, error) {
 		work = t.derive
 	}
 	for t.done < len(t.cells) {
-		fraction, err := work(t.cells[t.done], deadline)
+		fraction, err := Contain(func() (float64, error) { return work(t.cells[t.done], deadline) })
+		if errors.Is(err, ErrInternal) {
+			fraction, err = t.fail(err)
+		}
 		if err != nil {
 			return api.Progress{}, err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"monro/engine/api"
+	"monro/engine/kernel/native"
 	"monro/engine/presets"
 	"monro/engine/study"
 )
@@ -99,6 +100,29 @@ func (c *theoryCommand) Run() error {
 			return err
 		}
 		return c.show(result)
+	})
+}
+
+type auditCommand struct {
+	modelFlags
+	Effort number `placeholder:"E" help:"How much to simulate (default: 1, a few seconds). More resolves more claims."`
+	Seed   string `placeholder:"S" help:"The seed, a whole number (default: the model's)."`
+	outputFlags
+}
+
+func (c *auditCommand) Run() error {
+	if err := c.checkWritable(); err != nil {
+		return err
+	}
+	return c.with(func(source api.Source) error {
+		result, err := study.Audit(native.NewHost(), api.AuditRequest{Source: source, Seed: seedOf(c.Seed), Effort: c.Effort.value})
+		if err == nil {
+			err = c.show(result)
+		}
+		if err == nil && result.Verdict == api.Disagrees {
+			err = errDisagreement
+		}
+		return err
 	})
 }
 

@@ -1,15 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -25,10 +25,17 @@ import (
 
 const (
 	slice      = 40 * time.Millisecond
+	patience   = 500 * time.Millisecond // for workers to hand in their last results
 	maxWorkers = 1024
 )
 
-var errInterrupted = errors.New("interrupted")
+// seedOf is a flag's seed, or nil if it is not given.
+func seedOf(flag string) json.RawMessage {
+	if flag == "" {
+		return nil
+	}
+	return api.Encode(flag)
+}
 
 // samplingFlags are those of every command that simulates.
 type samplingFlags struct {
@@ -59,11 +66,7 @@ func (f *samplingFlags) perform(w wishes, planner func(api.Sampling) (*study.Pla
 		return err
 	}
 	return f.with(func(source api.Source) error {
-		sampling := api.Sampling{Source: source, Paths: f.Paths.value}
-		if f.Seed != "" {
-			sampling.Seed = api.Encode(f.Seed)
-		}
-		plan, err := planner(sampling)
+		plan, err := planner(api.Sampling{Source: source, Paths: f.Paths.value, Seed: seedOf(f.Seed)})
 		if err != nil {
 			return err
 		}
@@ -99,6 +102,7 @@ func (c crew) showResult(output outputFlags) error {
 	if err != nil {
 		return err
 	}
+	defer deferInterrupt()()
 	err = c.work(ensemble.Whole, gatherer.Merge)
 	if errors.Is(err, errInterrupted) {
 		// A partial result is printed, so that it never takes the place of a whole one.
@@ -127,10 +131,7 @@ func (c crew) show(gatherer *study.Job, output outputFlags) error {
 
 // work does a share, and hands each partial result to gather, one at a time. It stops at the first error or interrupt.
 func (c crew) work(share ensemble.Share, gather func(partial []byte) error) error {
-	signalled, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer restore()
-	context.AfterFunc(signalled, restore) // A second interrupt ends the process.
-	ctx, cancel := context.WithCancel(signalled)
+	ctx, cancel := context.WithCancel(interrupted)
 	defer cancel()
 
 	bar := progressbar.NewOptions(1000, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionClearOnFinish(),
@@ -138,27 +139,43 @@ func (c crew) work(share ensemble.Share, gather func(partial []byte) error) erro
 	defer bar.Clear() //nolint:errcheck // The bar is only a courtesy.
 
 	host, fractions := native.NewHost(), make([]float64, c.workers)
-	var failure error
 	var lock sync.Mutex
-	var group sync.WaitGroup
+	abandoned, ends := false, make(chan error, c.workers)
 	for i := range c.workers {
-		group.Go(func() {
-			err := c.workOn(ctx, host, share.Part(i, c.workers), func(partial []byte, fraction float64) error {
-				lock.Lock()
-				defer lock.Unlock()
-				fractions[i] = fraction
-				_ = bar.Set(int(999 * floats.Sum(fractions) / float64(c.workers)))
-				return gather(partial)
-			})
+		report := func(partial []byte, fraction float64) error {
 			lock.Lock()
 			defer lock.Unlock()
-			if err != nil && failure == nil {
+			if abandoned {
+				return errInterrupted
+			}
+			fractions[i] = fraction
+			_ = bar.Set(int(999 * floats.Sum(fractions) / float64(c.workers)))
+			return gather(partial)
+		}
+		go func() {
+			_, err := study.Contain(func() (any, error) { return nil, c.workOn(ctx, host, share.Part(i, c.workers), report) })
+			ends <- err
+		}()
+	}
+
+	// A worker in the middle of a cell's theory cannot be stopped, so it is left behind.
+	overdue := make(chan struct{})
+	context.AfterFunc(ctx, func() { time.AfterFunc(patience, func() { close(overdue) }) })
+	var failure error
+	for range c.workers {
+		select {
+		case err := <-ends:
+			if failure == nil && err != nil {
 				failure = err
 				cancel()
 			}
-		})
+		case <-overdue:
+			lock.Lock()
+			abandoned = true
+			lock.Unlock()
+			return cmp.Or(failure, errInterrupted)
+		}
 	}
-	group.Wait()
 	return failure
 }
 

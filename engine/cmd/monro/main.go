@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"monro/engine/study"
+
 	"github.com/alecthomas/kong"
 )
 
@@ -19,6 +21,7 @@ type commands struct {
 	Check   checkCommand   `cmd:"" help:"Read a model and describe it, without running it."`
 	Run     runCommand     `cmd:"" help:"Simulate an ensemble of paths."`
 	Theory  theoryCommand  `cmd:"" help:"Derive limits, rates and exact curves, without simulating."`
+	Audit   auditCommand   `cmd:"" help:"Test each claim of the theory by simulation."`
 	Law     lawCommand     `cmd:"" help:"Sample the stationary law, and its distance from the Gaussian limit."`
 	Sweep   sweepCommand   `cmd:"" help:"Simulate, or derive the theory, over a grid of parameters."`
 	Merge   mergeCommand   `cmd:"" help:"Combine the shards of a run, law or sweep."`
@@ -26,8 +29,9 @@ type commands struct {
 
 // Exit codes. Kong's own, for a command line that it cannot read, is 80.
 const (
-	exitFailure     = 1
-	exitInterrupted = 130
+	exitFailure      = 1
+	exitDisagreement = 2
+	exitInterrupted  = 130
 )
 
 func main() {
@@ -37,13 +41,18 @@ func main() {
 	command := kong.Parse(&commands{}, kong.Name("monro"), kong.Vars{"version": "monro " + version},
 		kong.Description("A laboratory for stochastic approximation."), kong.WithHyphenPrefixedParameters(true),
 		kong.ExplicitGroups([]kong.Group{tableGroup}), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	watchForInterrupt()
 	err := refuseOverwriting(command.Selected().Target.Addr().Interface())
 	if err == nil {
-		err = command.Run()
+		_, err = study.Contain(func() (any, error) { return nil, command.Run() })
 	}
-	if err == nil {
-		return
+	if err != nil {
+		fail(err)
 	}
+}
+
+// fail reports an error, and ends the process.
+func fail(err error) {
 	if fault, ok := errors.AsType[placedError](err); ok {
 		fmt.Fprint(os.Stderr, fault.report())
 	} else {
@@ -51,6 +60,9 @@ func main() {
 	}
 	if errors.Is(err, errInterrupted) {
 		os.Exit(exitInterrupted)
+	}
+	if errors.Is(err, errDisagreement) {
+		os.Exit(exitDisagreement)
 	}
 	os.Exit(exitFailure)
 }

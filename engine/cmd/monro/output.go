@@ -55,6 +55,8 @@ func viewOf(result any) view {
 		return checkView{r}
 	case *api.RunResult:
 		return runView{r}
+	case *api.AuditResult:
+		return auditView{r}
 	case *api.LawResult:
 		return lawView{r}
 	case *study.SweepResult:

@@ -81,6 +81,9 @@ export class Engine {
       case "refusal":
         this.#waiting.shift()?.reject(new ModelError(message.message, message.span));
         break;
+      case "fault":
+        this.#waiting.shift()?.reject(new EngineError(message.message));
+        break;
       case "crash":
         this.#end(new EngineError(`Monro's engine stopped: ${message.message}.`));
         break;

@@ -19,5 +19,7 @@ export type FromWorker =
   | { type: "reply"; json: string; blob: Uint8Array; heapBytes: number; milliseconds: number }
   /** The engine refused the request, and lives on. */
   | ({ type: "refusal" } & Problem)
+  /** The engine failed at this call through a fault of its own, and lives on. */
+  | { type: "fault"; message: string }
   /** The engine cannot be used again. */
   | { type: "crash"; message: string };

@@ -42,7 +42,7 @@ async function boot(code: Code): Promise<void> {
 async function answer({ verb, request, blobs }: Call): Promise<FromWorker> {
   const start = performance.now();
   const outcome = await new Promise<Outcome>((done) => monroCall(verb, request, blobs, done));
-  if ("fault" in outcome) throw new Error(`internal error in ${verb}: ${outcome.fault}`);
+  if ("fault" in outcome) return { type: "fault", message: outcome.fault };
   if ("problem" in outcome) return { type: "refusal", ...JSON.parse(outcome.problem) };
   return { type: "reply", ...outcome, heapBytes: memory.buffer.byteLength, milliseconds: performance.now() - start };
 }

@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"errors"
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"monro/engine/expr"
+)
+
+// relaxation measures how much of the states' errors at one step is left at a later one. A run can look level while a
+// slow direction has hardly begun to move, and this is what shows it.
+type relaxation struct {
+	early, late []*sample
+	chains      float64 // what the slowest chain leaves
+}
+
+// watchRelaxation asks for the samples that measure the relaxation of some states, and of those that they read.
+func (s *simulation) watchRelaxation(from, to int64, states ...int) relaxation {
+	const most = 16
+	var leaves []expr.Expr
+	states = s.behind(states...)
+	for _, i := range states {
+		if s.roots[i] != nil { // A counter has no root, and never forgets.
+			leaves = append(leaves, s.model.States[i].Leaves...)
+		}
+	}
+	var r relaxation
+	for _, leaf := range spread(leaves, most) {
+		r.early, r.late = append(r.early, s.meanAt(leaf, from)), append(r.late, s.meanAt(leaf, to))
+	}
+	for _, i := range s.model.Graph.Leaves(expr.Chain, s.updates(states...)...) {
+		if c := s.theory.Chains[s.model.Chains[i].Name]; c.Gap != nil && c.Period == 1 {
+			r.chains = max(r.chains, math.Pow(1-float64(*c.Gap), float64(to-from)))
+		}
+	}
+	return r
+}
+
+// factor is the spectral radius of the regression of the late values on the early ones, with its sampling error.
+// Directions in which the paths do not differ are left out.
+func (r relaxation) factor() (factor, stderr float64) {
+	const mostPaths = 4096
+	var columns [][2]sample
+	for j := range r.early {
+		early, late := *r.early[j], *r.late[j]
+		if !finite(early.mean()) || !finite(late.mean()) {
+			return math.Inf(1), 0
+		}
+		if n := min(len(early), mostPaths); early[:n].deviation() > 1e-10*math.Abs(early.mean()) {
+			columns = append(columns, [2]sample{early[:n], late[:n]})
+		}
+	}
+	d := len(columns)
+	if d == 0 {
+		return r.chains, 0
+	}
+	n := len(columns[0][0])
+	values := mat.NewDense(n, 2*d, nil)
+	for j, pair := range columns {
+		scale := pair[0].deviation()
+		for i := range n {
+			values.Set(i, j, pair[0][i]/scale)
+			values.Set(i, d+j, pair[1][i]/scale)
+		}
+	}
+	var covariance mat.SymDense
+	stat.CovarianceMatrix(&covariance, values, nil)
+	all := mat.DenseCopyOf(&covariance)
+	var early mat.SVD
+	if !finite(mat.Sum(all)) || !early.Factorize(all.Slice(0, d, 0, d), mat.SVDFull) {
+		return math.Inf(1), 0
+	}
+	var regression mat.Dense
+	early.SolveTo(&regression, all.Slice(0, d, d, 2*d), early.Rank(1e-10))
+	factor = r.chains
+	for _, value := range eigenvalues(&regression) {
+		factor = max(factor, cmplx.Abs(value))
+	}
+	return factor, math.Sqrt(float64(d) / float64(n))
+}
+
+// eigenvalues are NaN if they cannot be found.
+func eigenvalues(A mat.Matrix) []complex128 {
+	var eigen mat.Eigen
+	if !finite(mat.Sum(A)) || !eigen.Factorize(A, mat.EigenNone) {
+		return []complex128{cmplx.NaN()}
+	}
+	return eigen.Values(nil)
+}
+
+// check is the error of a burn-in after which the paths are not stationary.
+func (r relaxation) check() error {
+	switch left, stderr := r.factor(); {
+	case !finite(left):
+		return errors.New("some paths diverged")
+	case left > 0.2+3*stderr || left > 0.7:
+		return errors.New("the paths do not forget their start in time")
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package audit
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Theory is the part of theory's JSON that makes claims, or helps to size a simulation.
+type Theory struct {
+	Equilibrium map[string][]Number
+	Chains      map[string]struct {
+		Stationary []float64
+		Period     int
+		Gap        *Number
+	}
+	ConstantStep []string
+	Stationary   []*Stationary `json:"-"` // theory gives one a call
+	Rates        map[string]*Rate
+	Falling      struct {
+		Offset float64
+		Scales []struct {
+			Exponent float64
+			States   []string
+		}
+	}
+	Exact struct {
+		K                   []float64
+		Observables, Errors map[string][]Number
+	}
+}
+
+// Stationary is what theory says of a state with a constant step.
+type Stationary struct {
+	State, Step          string
+	Alpha                float64
+	Direction            []float64
+	Jacobian, Covariance [][]float64
+	Variance             float64
+	Bias                 []Number
+	W1Constant           *Number
+	W1                   *struct{ Value, Error float64 }
+	Moments              []Number
+	Lattice              struct{ Period int }
+}
+
+// Rate is what theory says of a state with a falling step.
+type Rate struct {
+	Exponent     Number
+	Kind, Regime string
+	Rho          Number
+	HoldsFrom    Number
+	Covariance   [][]float64
+	Terms        []Term
+	Mean         *struct {
+		Exponent float64
+		Vector   []Number
+	}
+	Observables []string
+	Tracking    *Rate
+}
+
+// Term is Constant · k̄^−Exponent · (log k̄)^Logs.
+type Term struct {
+	Source             string
+	Exponent, Constant Number
+	Logs               float64
+}
+
+// Number is NaN where JSON has null.
+type Number float64
+
+// UnmarshalJSON reads a number or null.
+func (n *Number) UnmarshalJSON(text []byte) error {
+	*n = Number(math.NaN())
+	return json.Unmarshal(text, (*float64)(n))
+}
+
+func floatsOf(list []Number) []float64 {
+	values := make([]float64, len(list))
+	for i, n := range list {
+		values[i] = float64(n)
+	}
+	return values
+}
+
+// mostLaws is how many states with constant steps have their stationary laws audited.
+const mostLaws = 4
+
+// Ask calls theory, and returns its JSON. An empty state is the default one.
+type Ask func(at []float64, state string) ([]byte, error)
+
+// Gather asks for all of a model's claims: exact curves up to about the given step, and each state's stationary law.
+func Gather(ask Ask, steps int64) (*Theory, error) {
+	var t Theory
+	first, err := t.read(ask(curveSteps(steps), ""))
+	for _, state := range t.ConstantStep[:min(len(t.ConstantStep), mostLaws)] {
+		if err == nil && state != first {
+			var other Theory
+			_, err = other.read(ask(nil, state))
+			t.Stationary = append(t.Stationary, other.Stationary...)
+		}
+	}
+	return &t, err
+}
+
+// read decodes theory's answer, and names the state whose stationary law it holds.
+func (t *Theory) read(text []byte, err error) (state string, _ error) {
+	answer := struct {
+		*Theory
+		Stationary *Stationary
+	}{Theory: t}
+	if err == nil {
+		err = json.Unmarshal(text, &answer)
+	}
+	if err != nil || answer.Stationary == nil {
+		return "", err
+	}
+	t.Stationary = append(t.Stationary, answer.Stationary)
+	return answer.Stationary.State, nil
+}
+
+// ReadsObservables reports whether any claim is about one of the model's observables, and not about its states.
+func (t *Theory) ReadsObservables() bool {
+	for _, rate := range t.Rates {
+		if rate.Tracking != nil && len(rate.Tracking.Observables) > 0 {
+			return true
+		}
+	}
+	return len(t.Exact.Observables) > 0
+}

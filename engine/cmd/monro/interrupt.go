@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"syscall"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+var (
+	// interrupted is done after Ctrl-C.
+	interrupted = context.Background()
+	// deferring counts the stretches of work under way that end by themselves after Ctrl-C.
+	deferring atomic.Int32
+)
+
+// watchForInterrupt makes Ctrl-C end the process at once, wherever it is, unless that is deferred.
+func watchForInterrupt() {
+	var restore func()
+	interrupted, restore = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(interrupted, func() {
+		restore() // A second interrupt ends the process in any case.
+		if deferring.Load() == 0 {
+			fail(errInterrupted)
+		}
+	})
+}
+
+// deferInterrupt lets work go on after Ctrl-C, until the function that it returns is called. It is for the last work of
+// a command, if that has a partial result to show, or a file to leave whole.
+func deferInterrupt() (end func()) {
+	deferring.Add(1)
+	return func() { deferring.Add(-1) }
+}
