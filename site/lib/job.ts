@@ -149,6 +149,11 @@ export class Job {
     return Math.max(this.#reached, ...this.#shares.progress.map((share) => share?.k ?? 0));
   }
 
+  /** Known once the job has advanced. */
+  get streamed(): boolean {
+    return this.#shares.progress.some((share) => share?.streamed);
+  }
+
   /** Works towards a goal. If a worker has crashed, it starts again, once: the same plan gives the same numbers. */
   async perform<Result>(task: Task<Result>): Promise<Result> {
     try {

@@ -112,6 +112,33 @@ test("a bad option is refused by name", async (t) => {
   await refused(sim.run({ steps: 2 }), /3/);
 });
 
+test("no argument is ignored in silence", async (t) => {
+  const refused = (call, message) => assert.rejects(call, { name: "ModelError", message });
+  const sim = await open(t, halving);
+  await refused(sim.run(100), /^run: got 100, want an object of options, with any of steps/);
+  await refused(sim.run({ to: 100 }), /^run: unknown option "to"/);
+  await refused(sim.step(1, { steps: 5 }), /^step: unknown option "steps"/);
+  await refused(sim.step({ count: 5 }), /^step: got an Object, want a whole number/);
+  await refused(sim.result(true), /^result: got true/);
+  await refused(sim.samples(1, { detail: true }), /"detail"/);
+  await refused(sim.run({ onProgress: true }), /^onProgress: got true, want a function/);
+  await refused(sim.run({ signal: new AbortController() }), /^signal: got an AbortController/);
+  assert.equal(sim.k, 0);
+
+  const verbs = [monro.open, monro.check, monro.theory, monro.law].map((verb) => (options) => verb(halving, options));
+  for (const call of [...verbs, sim.theory, sim.law]) {
+    await refused(call(100), /got 100, want an object/);
+    await refused(call(new Map([["paths", 1]])), /got a Map, want an object/);
+    await refused(call({ set: new Map([["r", 1]]) }), /^set: got a Map, want an object/);
+    await refused(call({ set: { r: undefined } }), /^set r: got undefined/);
+    await refused(call({ set: { r: new Set([1]) } }), /^r: got a Set/);
+    await refused(call({ text: walk }), /unknown option "text"/);
+  }
+  await refused(sim.sweep({ over: ["r=0,1"], set: new Map() }), /^set: got a Map/);
+  await refused(monro.theory(halving, { onProgress() {} }), /^onProgress: got a function/);
+  await refused(monro.presets("four-state"), /^presets: got "four-state"/);
+});
+
 test("a parameter may be a typed array, and changing it after open changes nothing", async (t) => {
   const v = new Float64Array([1, 2]);
   const opening = open(t, "param v = [0, 0]\nstate x = 0\nx' = sum(v)\nobserve x = x", { set: { v } });

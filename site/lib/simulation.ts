@@ -1,5 +1,6 @@
 import { abortable, Life } from "./abort.ts";
-import { ModelError } from "./errors.ts";
+import { optionsOf, refusal } from "./arguments.ts";
+import { plain } from "./engine/json.ts";
 import { type Goal, Job } from "./job.ts";
 import type {
   Abortable,
@@ -21,6 +22,8 @@ import { law, sweep, theory } from "./verbs.ts";
 export interface Simulation {
   /** The furthest step so far. */
   readonly k: number;
+  /** Whether the paths are too many to keep, so that batches take turns from k = 0. It is known after the first call. */
+  readonly streamed: boolean;
   /** Makes `count` more updates. With 0 it brings every path up to `k`, as after an abort. */
   step(count?: number, options?: StepOptions): Promise<RunResult>;
   /** Goes on to k = `steps`. */
@@ -39,12 +42,15 @@ export interface Simulation {
 
 function checkCount(name: string, count: number): number {
   if (Number.isSafeInteger(count) && count >= 0) return count;
-  throw new ModelError(`${name}: got ${count}, want a whole number from 0 to 2^53`);
+  throw refusal(name, count, "a whole number from 0 to 2^53");
 }
 
+const stepOptions = ["detail", "fit", "signal", "onProgress"] satisfies (keyof RunOptions)[];
+
 /** Compiles a model and starts its paths, at k = 0. A bad model rejects with a {@link ModelError}. */
-export async function open(text: string, { signal, workers, ...options }: OpenOptions = {}): Promise<Simulation> {
-  const request = structuredClone(options);
+export async function open(text: string, options: OpenOptions = {}): Promise<Simulation> {
+  const { signal, workers, ...given } = optionsOf("open", options);
+  const request = plain(given, "options") as typeof given;
   const job = await Job.start("run", { ...request, text }, workers, signal);
   const life = new Life();
   let turn: Promise<unknown> = Promise.resolve();
@@ -64,30 +70,41 @@ export async function open(text: string, { signal, workers, ...options }: OpenOp
       return abortable(work, signal);
     });
 
-  const onSameModel = <Options extends CheckOptions, Result>(
+  /** `same` holds the simulation's own options, which those that are given replace. */
+  const onSameModel = async <Options extends CheckOptions, Result>(
+    call: string,
     verb: (text: string, options: Options) => Promise<Result>,
     options: Options,
-  ): Promise<Result> =>
-    life.during(options.signal, (signal) =>
-      verb(text, { ...options, set: { ...request.set, ...options.set }, signal }),
-    );
+    same: Partial<Options> = {},
+  ): Promise<Result> => {
+    const given = Object.entries(optionsOf(call, options)).filter(([, value]) => value !== undefined);
+    const all = { ...same, ...Object.fromEntries(given), set: { ...request.set, ...options.set } } as Options;
+    return life.during(options.signal, (signal) => verb(text, { ...all, signal }));
+  };
   const sameSampling = { paths: request.paths, seed: request.seed, backend: request.backend, workers };
 
   return {
     get k() {
       return job.k;
     },
-    step: (count = 1, options = {}) => enqueue(() => ({ to: job.k + checkCount("step", count) }), options),
-    run: ({ steps = job.setup.plan.steps, ...options } = {}) =>
-      enqueue(() => ({ to: checkCount("steps", steps) }), options),
-    result: (options = {}) => enqueue(() => ({ to: job.k }), options, true),
+    get streamed() {
+      return job.streamed;
+    },
+    step: async (count = 1, options = {}) =>
+      enqueue(() => ({ to: job.k + checkCount("step", count) }), optionsOf("step", options, stepOptions)),
+    async run(options = {}) {
+      const { steps = job.setup.plan.steps, ...rest } = optionsOf("run", options, ["steps", ...stepOptions]);
+      return enqueue(() => ({ to: checkCount("steps", steps) }), rest);
+    },
+    result: async (options = {}) => enqueue(() => ({ to: job.k }), optionsOf("result", options, stepOptions), true),
     async samples(count = Number.MAX_SAFE_INTEGER, options = {}) {
-      const { samples } = await enqueue(() => ({ to: job.k, samples: checkCount("samples", count) }), options);
+      const goal = (): Goal => ({ to: job.k, samples: checkCount("samples", count) });
+      const { samples } = await enqueue(goal, optionsOf("samples", options, ["signal"]));
       return samples ?? { columns: [], rows: [] };
     },
-    theory: (options = {}) => onSameModel(theory, options),
-    law: (options) => onSameModel(law, { ...sameSampling, ...options }),
-    sweep: (options) => onSameModel(sweep, { ...sameSampling, steps: request.steps, ...options }),
+    theory: (options = {}) => onSameModel("theory", theory, options),
+    law: (options = {}) => onSameModel("law", law, options, sameSampling),
+    sweep: (options) => onSameModel("sweep", sweep, options, { ...sameSampling, steps: request.steps }),
     close() {
       if (life.end(new DOMException("The simulation was closed.", "AbortError"))) job.close();
     },

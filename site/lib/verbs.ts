@@ -1,6 +1,7 @@
 // The verbs that need no open simulation.
 
 import { abortable } from "./abort.ts";
+import { optionsOf, refusal } from "./arguments.ts";
 import { ModelError } from "./errors.ts";
 import { Job } from "./job.ts";
 import type {
@@ -21,18 +22,21 @@ import type { Axis, SweepResult } from "./results/sweep.ts";
 import type { TheoryResult } from "./results/theory.ts";
 
 /** The models that come with Monro. */
-export function presets({ signal }: Abortable = {}): Promise<Preset[]> {
+export async function presets(options: Abortable = {}): Promise<Preset[]> {
+  const { signal } = optionsOf("presets", options, ["signal"]);
   return quickLane.ask("presets", {}, signal);
 }
 
 /** The language's statements, laws and functions. */
-export function reference({ signal }: Abortable = {}): Promise<ReferenceEntry[]> {
+export async function reference(options: Abortable = {}): Promise<ReferenceEntry[]> {
+  const { signal } = optionsOf("reference", options, ["signal"]);
   return quickLane.ask("reference", {}, signal);
 }
 
 /** Reads a model without running it. A bad one rejects with a {@link ModelError}. */
-export function check(text: string, { signal, ...options }: CheckOptions = {}): Promise<CheckResult> {
-  return quickLane.ask("check", { ...options, text }, signal);
+export async function check(text: string, options: CheckOptions = {}): Promise<CheckResult> {
+  const { signal, ...request } = optionsOf("check", options);
+  return quickLane.ask("check", { ...request, text }, signal);
 }
 
 /** Reads a matrix or a data set as NumPy, MATLAB, R, pandas or a spreadsheet saves it, from text or a file's bytes. */
@@ -52,7 +56,13 @@ export async function gpuAvailable(): Promise<boolean> {
 }
 
 /** Fits each observable's slope over another window of k, from a run's result with `detail`. */
-export function refit(run: FitRequest["run"], fit: FitRequest["fit"], { signal }: Abortable = {}): Promise<FitResult> {
+export async function refit(
+  run: FitRequest["run"],
+  fit: FitRequest["fit"],
+  options: Abortable = {},
+): Promise<FitResult> {
+  const { signal } = optionsOf("refit", options, ["signal"]);
+  if (!run?.observables) throw refusal("refit", run, "the result of a run with detail");
   const { k, offset, groupSizes } = run;
   const observables = Object.fromEntries(
     Object.entries(run.observables).map(([name, { mean, groupMeans }]) => [name, { mean, groupMeans }]),
@@ -61,19 +71,21 @@ export function refit(run: FitRequest["run"], fit: FitRequest["fit"], { signal }
 }
 
 /** Derives a model's theory, without simulating. */
-export function theory(text: string, { signal, ...options }: TheoryOptions = {}): Promise<TheoryResult> {
-  return slowLane.ask("theory", { ...options, text }, signal);
+export async function theory(text: string, options: TheoryOptions = {}): Promise<TheoryResult> {
+  const { signal, ...request } = optionsOf("theory", options);
+  return slowLane.ask("theory", { ...request, text }, signal);
 }
 
 /** Samples the stationary law, or the law at step `at`. */
-export function law(text: string, { detail, ...options }: LawOptions = {}): Promise<LawResult> {
-  return complete("law", text, options, { detail });
+export async function law(text: string, options: LawOptions = {}): Promise<LawResult> {
+  const { detail, ...request } = optionsOf("law", options);
+  return complete("law", text, request, { detail });
 }
 
 /** Runs a model, or derives its theory, over a grid of parameters. */
 export async function sweep(text: string, options: SweepOptions): Promise<SweepResult<TheoryResult>> {
   if (!Array.isArray(options?.over)) throw new ModelError('over: want a list of axes, such as ["alpha=0.01,0.1"]');
-  const request = { ...options, over: options.over.map(toAxis) };
+  const request = { ...optionsOf("sweep", options), over: options.over.map(toAxis) };
   return complete("sweep", text, request, {});
 }
 
