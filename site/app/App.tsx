@@ -7,10 +7,10 @@ import { scheme } from "../figure/index.ts";
 import { useLoaded } from "./hooks.ts";
 import { useLab } from "./lab/useLab.ts";
 import { DraftsPage } from "./pages/DraftsPage.tsx";
+import { FileDrop } from "./pages/FileDrop.tsx";
 import { GalleryPage } from "./pages/Gallery.tsx";
 import { HomePage } from "./pages/HomePage.tsx";
 import { LabPage, Trouble } from "./pages/LabPage.tsx";
-import { ModelDrop } from "./pages/ModelDrop.tsx";
 import { TourPage, ToursPage } from "./pages/Tours.tsx";
 import { Workbench } from "./panels/Workbench.tsx";
 import { settingsAt } from "./store/session.ts";
@@ -91,7 +91,7 @@ export function App(): JSX.Element {
     <>
       <Header fragment={fragment} />
       <main ref={main} tabIndex={-1}>
-        <ModelDrop />
+        <FileDrop />
         <Page key={visit} fragment={fragment} />
       </main>
     </>

@@ -2,7 +2,11 @@
 
 const largestFile = 64e6;
 
-export const isModelFile = (file: File): boolean => /\.sa$/i.test(file.name);
+/** Some browsers add .txt to the name of a text that they download. */
+export const isModelFile = (file: File): boolean => /\.sa(\.txt)?$/i.test(file.name);
+
+/** Whether it has the name that a file of drafts is saved under. */
+export const isArchive = (file: File): boolean => /^monro-drafts.*\.json$/i.test(file.name);
 
 /** Handles `dragover`, so that files may be dropped. */
 export function allowFiles(event: DragEvent): void {
@@ -10,7 +14,7 @@ export function allowFiles(event: DragEvent): void {
 }
 
 /** Refuses a file that is too large to bring into memory. */
-export function readable(file: File): File {
-  if (file.size > largestFile) throw new Error(`${file.name} is larger than the limit of 64 MB.`);
+export function readable(file: File, limit = largestFile): File {
+  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit / 1e6} MB.`);
   return file;
 }

@@ -2,14 +2,14 @@
 
 import type { ReadonlySignal } from "@preact/signals";
 import type { ComponentType } from "preact";
-import type { Backend, CheckResult, Param, RunResult, Simulation, TheoryResult } from "../lib/monro.ts";
+import type { Backend, CheckResult, RunResult, Simulation, TheoryResult } from "../lib/monro.ts";
 import type { Tasks } from "./lab/tasks.ts";
+import type { Value } from "./value.ts";
 
 export type { Monitor } from "./lab/tasks.ts";
 export { usePausable, useWork, type Work, type WorkContext } from "./lab/work.ts";
 
-/** A parameter's value: a number, a vector, or a matrix by rows. */
-export type Value = Param["value"];
+export type { Value };
 
 /** A model that passed its check, with the settings that it runs under. Every change makes a new object. */
 export interface Model {

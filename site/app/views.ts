@@ -8,6 +8,8 @@ import type { Model, View } from "./view.ts";
 
 const views: readonly View[] = [...rates, ...stationary, ...run, theoryView];
 
+export const viewIds: readonly string[] = views.map(({ id }) => id);
+
 /** A model's views, and the one in front: that which is `wanted`, or named by a comment such as `# view: run`. */
 export function tabsOf(
   { text, checked }: Pick<Model, "text" | "checked">,

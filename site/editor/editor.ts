@@ -7,13 +7,16 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Compartment } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import type { Problem, ReferenceEntry, Span } from "../lib/monro.ts";
-import { modelLanguage, type Names } from "./language.ts";
+import { concealing } from "./conceal.ts";
+import { modelLanguage } from "./language.ts";
 
 export interface Editor {
   /** Replaces the text, as a step that can be undone. */
   setText(text: string): void;
   /** Turns on highlighting, completion and help. */
-  setLanguage(reference: readonly ReferenceEntry[], names: () => Names): void;
+  setLanguage(reference: readonly ReferenceEntry[]): void;
+  /** Covers the descriptions and comments that the text now has, or shows them again. */
+  conceal(on: boolean): void;
   /** Underlines an error, and notices, in the present text. */
   underline(error: Problem | null, notices: readonly Problem[]): void;
   select(span: Span): void;
@@ -29,6 +32,7 @@ interface Options {
 
 export function createEditor(parent: HTMLElement, { text, onChange, onRun }: Options): Editor {
   const language = new Compartment();
+  const covers = new Compartment();
   const run = (): boolean => {
     onRun();
     return true;
@@ -38,6 +42,7 @@ export function createEditor(parent: HTMLElement, { text, onChange, onRun }: Opt
     doc: text,
     extensions: [
       language.of([]),
+      covers.of([]),
       lineNumbers(),
       highlightSpecialChars(),
       history(),
@@ -64,8 +69,8 @@ export function createEditor(parent: HTMLElement, { text, onChange, onRun }: Opt
       const { doc } = view.state;
       if (text !== doc.toString()) view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
     },
-    setLanguage: (reference, names) =>
-      view.dispatch({ effects: language.reconfigure(modelLanguage(reference, names)) }),
+    setLanguage: (reference) => view.dispatch({ effects: language.reconfigure(modelLanguage(reference)) }),
+    conceal: (on) => view.dispatch({ effects: covers.reconfigure(on ? concealing(view.state.doc.toString()) : []) }),
     underline(error, notices) {
       const all = [...diagnostics(error ? [error] : [], "error"), ...diagnostics(notices, "warning")];
       view.dispatch(setDiagnostics(view.state, all));

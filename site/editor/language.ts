@@ -2,16 +2,18 @@
 
 import { autocompletion, type Completion, type CompletionContext } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import type { CheckResult, ReferenceEntry } from "../lib/monro.ts";
+import type { ReferenceEntry } from "../lib/monro.ts";
+import { type Declaration, declarations, word } from "./declarations.ts";
 
-export type Names = CheckResult["names"];
-
-const word = /[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
 const startingWord = new RegExp(`^${word.source}`, "u");
 const endingWord = new RegExp(`${word.source}$`, "u");
+
+/** The names that the text defines as it stands. */
+const namesIn = ({ doc }: EditorState): Declaration[] =>
+  declarations(doc.toString()).filter(({ keyword, name }) => keyword !== "run" && name === word.exec(name)?.[0]);
 
 const colours = HighlightStyle.define([
   { tag: tags.keyword, class: "code-keyword" },
@@ -50,7 +52,7 @@ function highlighting(reference: readonly ReferenceEntry[]): Extension {
   return [StreamLanguage.define({ token, languageData }), syntaxHighlighting(colours)];
 }
 
-function completion(reference: readonly ReferenceEntry[], names: () => Names): Extension {
+function completion(reference: readonly ReferenceEntry[]): Extension {
   const entries = reference.filter(({ name }) => startingWord.test(name));
   const option = ({ name, usage, help }: ReferenceEntry): Completion => ({ label: name, detail: usage, info: help });
   const statements = entries.filter(({ kind }) => kind === "statement").map(option);
@@ -63,27 +65,27 @@ function completion(reference: readonly ReferenceEntry[], names: () => Names): E
     const inProse = /^[^"]*("[^"]*"[^"]*)*"[^"]*$|#/.test(lead);
     const inNumber = /[\d.]$/.test(lead) && !lead.endsWith("..");
     if (inProse || inNumber || (!typed && !explicit)) return null;
-    const defined = names().map(({ name, kind }): Completion => ({ label: name, detail: kind, boost: 1 }));
+    const defined = namesIn(state).map(({ name, keyword }): Completion => ({ label: name, detail: keyword, boost: 1 }));
     const options = [...defined, ...(lead.trim() ? builtIns : statements)];
-    // A whole name needs no list, so Enter after it starts a new line.
+    // A whole name needs no list.
     return !explicit && options.some(({ label }) => label === typed) ? null : { from: pos - typed.length, options };
   };
-  return autocompletion({ override: [source], icons: false });
+  // Nothing is selected until the reader chooses it, so Enter otherwise starts a new line.
+  return autocompletion({ override: [source], selectOnOpen: false, icons: false });
 }
 
-function help(reference: readonly ReferenceEntry[], names: () => Names): Extension {
+function help(reference: readonly ReferenceEntry[]): Extension {
   return hoverTooltip(({ state }, at) => {
     const range = state.wordAt(at);
     const name = range && state.sliceDoc(range.from, range.to);
     const entry = reference.find((entry) => entry.name === name);
-    if (!range || !entry || names().some((defined) => defined.name === name)) return null;
+    if (!range || !entry || namesIn(state).some((defined) => defined.name === name)) return null;
     const dom = Object.assign(document.createElement("div"), { className: "code-help" });
     dom.append(Object.assign(document.createElement("code"), { textContent: entry.usage }), entry.help);
     return { pos: range.from, end: range.to, above: true, create: () => ({ dom }) };
   });
 }
 
-/** `names` gives the names that the model defines, as of its last good check. */
-export function modelLanguage(reference: readonly ReferenceEntry[], names: () => Names): Extension {
-  return [highlighting(reference), completion(reference, names), help(reference, names)];
+export function modelLanguage(reference: readonly ReferenceEntry[]): Extension {
+  return [highlighting(reference), completion(reference), help(reference)];
 }

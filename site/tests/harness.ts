@@ -5,7 +5,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { after, type TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
-import type { Browser, Page } from "puppeteer-core";
+import type { Browser, BrowserContext, Page } from "puppeteer-core";
 import { type BrowserName, findBrowser, howToInstall, launch } from "../../scripts/browser.ts";
 import { type Host, host } from "../../scripts/host.ts";
 
@@ -34,6 +34,15 @@ export async function address(path = ""): Promise<string> {
   return new URL(path, (await site).url).href;
 }
 
+/** The milliseconds that a test waits for anything. Only a failure waits so long, however busy the machine is. */
+export const patience = 150_000;
+
+export async function newTab(profile: BrowserContext): Promise<Page> {
+  const page = await profile.newPage();
+  page.setDefaultTimeout(patience);
+  return page;
+}
+
 export interface VisitOptions {
   browser?: BrowserName;
   width?: number;
@@ -53,7 +62,7 @@ export async function visit(t: TestContext, path = "", options: VisitOptions = {
   const running = browsers.get(browser) ?? launch(browser);
   browsers.set(browser, running);
   const profile = await (await running).createBrowserContext();
-  const page = await profile.newPage();
+  const page = await newTab(profile);
 
   const errors: string[] = [];
   page.on("pageerror", (error) => errors.push(String(error)));

@@ -1,19 +1,20 @@
 // Nothing is lost: links, drafts, history, and storage that fails.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { version1 } from "./fixtures/formats.js";
-import { address, visit } from "./harness.ts";
+import { address, newTab, visit } from "./harness.ts";
 import * as lab from "./lab.js";
+import { exported } from "./saving.js";
 
-const { append, editorText, fill, halving, linkTo, press, reaches, runWhere, shows, textOf, valueIn } = lab;
+const { append, drafted, editorText, fill, halving, linkTo, press, reaches, reload, runWhere, shows } = lab;
+const { textOf, valueIn } = lab;
 
 const editing = linkTo({ text: halving, options: { edit: true } });
 const drafts = (page) =>
   page.evaluate(() => Object.values(localStorage).map((entry) => JSON.parse(entry).settings.text));
-const drafted = (page, words) =>
-  page.waitForFunction((words) => Object.values(localStorage).some((entry) => entry.includes(words)), {}, words);
 const go = (page, fragment) => page.evaluate((fragment) => location.assign(fragment), fragment);
 
 for (const [browser, options] of lab.browsers) {
@@ -22,7 +23,7 @@ for (const [browser, options] of lab.browsers) {
     await reaches(page, 20);
     assert.deepEqual(await drafts(page), []);
     await append(page, "# mine");
-    await page.reload();
+    await reload(page);
     assert.equal(await editorText(page), `${halving}# mine`);
 
     await append(page, " too");
@@ -50,8 +51,7 @@ test("a shared link gives another browser the same model, parameters, seed, view
   await page.click('[role="tab"]:nth-child(2)');
   const done = ({ seed, k, partial }) => seed === "18446744073709551615" && k.at(-1) === 100 && !partial;
   const sent = await runWhere(page, done);
-  await press(page, "Share");
-  const link = await (await page.waitForSelector('textarea[aria-label="Link"]')).evaluate(({ value }) => value);
+  const link = await lab.share(page, "Link");
   await page.waitForFunction((link) => location.href === link, {}, link);
 
   const other = await visit(t, link);
@@ -80,19 +80,132 @@ test("a link and a draft of version 1 still open, and a deleted draft can be bro
   await opened();
 });
 
-test("two tabs that write one draft both keep their work", async (t) => {
+/** Two tabs on one draft, of which the first is in front. */
+async function twoTabs(t) {
   const page = await visit(t, editing);
   await append(page, "# first");
   await drafted(page, "# first");
-  const other = await page.browserContext().newPage();
+  const other = await newTab(page.browserContext());
   await other.goto(await address("#drafts"));
-  await other.click(await other.waitForSelector(".drafts a").then(() => ".drafts a"));
-  await append(other, " left");
-  await drafted(other, "left");
+  await press(other, "Halving");
+  await reaches(other, 20);
   await page.bringToFront();
-  await append(page, " right");
-  await drafted(page, "right");
+  return [page, other];
+}
+
+/** Turns to the Theory tab, and waits until that is saved or not, which the address then shows. */
+async function turnToTheory(page) {
+  await page.bringToFront();
+  await press(page, "Theory");
+  const link = await lab.share(page, "Link");
+  await page.waitForFunction((link) => location.href === link, {}, link);
+}
+
+test("two tabs that edit one draft both keep their work, and the later says so", async (t) => {
+  const [page, other] = await twoTabs(t);
+  await append(page, " left");
+  await drafted(page, "left");
+  await turnToTheory(other);
+  await shows(other, ".banner", "Another tab has changed this draft");
+  assert.deepEqual(await drafts(page), [`${halving}# first left`]);
+
+  await append(other, " right");
+  await drafted(other, "right");
+  await shows(other, ".banner", "your edit went into a copy");
   assert.deepEqual((await drafts(page)).sort(), [`${halving}# first left`, `${halving}# first right`]);
+  await press(other, "Drafts");
+  await shows(other, ".drafts li", "Halving (copy)");
+});
+
+test("a view chosen in one tab forks nothing in the other, and a tab that is behind can catch up", async (t) => {
+  const [page, other] = await twoTabs(t);
+  await turnToTheory(other);
+  await page.bringToFront();
+  await append(page, " left");
+  await drafted(page, "left");
+  assert.equal(await page.$(".banner"), null);
+  await other.bringToFront();
+  await press(other, "Open the newer version");
+  await shows(other, ".cm-content", "# first left");
+  assert.deepEqual(await drafts(page), [`${halving}# first left`]);
+});
+
+const noisy = halving.replace("x' = x / 2", "noise e ~ normal(0, 1)\nx' = x / 2 + e");
+
+/** The numbers of the figure of means, with its picture, which holds its axes. */
+async function meansShown(t, page) {
+  await shows(page, ".pinned", "start = 8");
+  await shows(page, ".play", "Run on");
+  return readFileSync(await exported(t, page, '[data-figure="means"]', "SVG"), "utf8");
+}
+
+test("a pin, a zoom and an axis's scale are kept by links, drafts and tabs", async (t) => {
+  const page = await visit(t, linkTo({ text: noisy, view: "run", hidden: true, options: { edit: true } }));
+  await append(page, "# mine");
+  await runWhere(page, ({ k, source }) => k.at(-1) === 20 && source.model.includes("# mine"));
+  await press(page, "Pin");
+  await fill(page, "start", 2);
+  await runWhere(page, ({ k, observables }) => k.at(-1) === 20 && observables.value.mean[0] === 2);
+  const fitted = await meansShown(t, page);
+  await press(page, "log x");
+  await press(page, "Zoom in");
+  await shows(page, ".figure-tools", "Fit");
+  const chosen = await meansShown(t, page);
+  assert.notEqual(chosen, fitted);
+  assert.match(chosen, /pinned: start = 8/);
+
+  await turnToTheory(page);
+  await press(page, "Ensemble");
+  await shows(page, ".figure-tools", "Fit");
+  assert.equal(await meansShown(t, await visit(t, await lab.share(page, "Link"))), chosen);
+  await page.bringToFront();
+  await press(page, "Drafts");
+  await shows(page, "h1", "Drafts");
+  await reload(page);
+  await press(page, "Halving");
+  assert.equal(await meansShown(t, page), chosen);
+});
+
+const large = (first) => ({
+  rows: Array.from({ length: 11000 }, (_, i) => [first + i, 1]),
+  columns: [{ name: "age" }, { name: "kind", levels: ["cat"] }],
+});
+const aged =
+  'title "Aged"\nparam D = table()\nstate x = D[1, "age"]\nx\' = x\nobserve value = x\nrun paths = 1, steps = 1';
+
+test("all drafts go into one file and come back whole, and the browser is asked to keep them", async (t) => {
+  const prepare = (page) =>
+    page.evaluateOnNewDocument(() => {
+      navigator.storage.persist = async () => (window.asked = true);
+    });
+  const pin = { set: { D: large(9) }, paths: 1, steps: 1 };
+  const page = await visit(t, linkTo({ text: aged, set: { D: large(5) }, pin, options: { edit: true } }), { prepare });
+  await append(page, " # mine");
+  await page.waitForFunction(() => window.asked && location.hash.startsWith("#draft/"));
+  await page.evaluate(({ key, value }) => localStorage.setItem(key, value), version1.draft);
+  await press(page, "Drafts");
+  await page.evaluate(() => {
+    HTMLAnchorElement.prototype.click = async function () {
+      window.file = [this.download, await (await fetch(this.href)).text()];
+    };
+  });
+  await press(page, "Save all as a file");
+  const [name, content] = await (await page.waitForFunction(() => window.file)).jsonValue();
+  const { settings } = JSON.parse(content).drafts.find(({ title }) => title === "Aged");
+  assert.deepEqual([settings.set.D, settings.pin.set.D], [large(5), large(9)]);
+
+  const other = await visit(t, "#drafts");
+  assert.equal(await (await other.waitForSelector('[type="file"]')).evaluate(({ accept }) => accept), "");
+  await lab.drop(other, "main", name, content.slice(0, -9));
+  await shows(other, ".banner", "cut short");
+  await lab.drop(other, "main", name, content);
+  await shows(other, ".banner", "Added 2 drafts");
+  await lab.drop(other, "main", name, content);
+  await shows(other, ".banner", "has the other 2 already");
+  assert.deepEqual((await drafts(other)).sort(), [`${aged} # mine`, version1.settings.text]);
+  await press(other, "Aged");
+  await runWhere(other, ({ observables }) => observables.value.mean[0] === 5);
+  await shows(other, ".pinned", "same seed");
 });
 
 test("a dropped model opens as a draft of its own", async (t) => {
@@ -111,7 +224,7 @@ test("a large table is kept outside localStorage, survives a reload, and is miss
   await append(page, " # mine");
   await page.waitForFunction(() => location.hash.startsWith("#draft/"));
   assert.ok((await page.evaluate(() => JSON.stringify(localStorage).length)) < 1000);
-  await page.reload();
+  await reload(page);
   await runWhere(page, ({ observables }) => observables.value.mean[0] === 30000);
   assert.equal(await editorText(page), `${text} # mine`);
 
@@ -121,13 +234,13 @@ test("a large table is kept outside localStorage, survives a reload, and is miss
   });
   await append(page, " too");
   await drafted(page, "mine too");
-  await page.reload();
+  await reload(page);
   await runWhere(page, ({ observables }) => observables.value.mean[0] === 30000);
 
   await page.evaluate(() =>
     new Promise((onsuccess) => Object.assign(indexedDB.deleteDatabase("monro"), { onsuccess })).then(() => {}),
   );
-  await page.reload();
+  await reload(page);
   await shows(page, ".banner", "must be loaded again");
 });
 
@@ -156,7 +269,7 @@ for (const [words, refuse] of Object.entries(refusals)) {
     await page.keyboard.sendCharacter("# kept\n");
     await shows(page, ".banner", words);
     await page.waitForFunction((before) => location.hash !== before, {}, editing);
-    await page.reload();
+    await reload(page);
     assert.equal(await editorText(page), `# kept\n${halving}`);
     await press(page, "Use dark colours");
     await press(page, "Drafts");

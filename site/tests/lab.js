@@ -1,7 +1,7 @@
 // What a reader does to a lab, for the tests of the site.
 
 import { deflateSync } from "node:zlib";
-import { needsFirefox } from "./harness.ts";
+import { needsFirefox, patience } from "./harness.ts";
 
 /** The browsers of the main journeys, each with its test options. */
 export const browsers = [
@@ -71,7 +71,7 @@ export async function fill(page, label, value) {
   await page.keyboard.type(`${value}\n`);
 }
 
-async function chord(page, key) {
+export async function chord(page, key) {
   await page.keyboard.down("Control");
   await page.keyboard.press(key);
   await page.keyboard.up("Control");
@@ -84,9 +84,49 @@ export async function append(page, text) {
   await page.keyboard.type(text);
 }
 
+/** Pastes over the whole of the model's text, as one edit. */
+export async function replaceText(page, text) {
+  await (await page.waitForSelector(".cm-content")).focus();
+  await chord(page, "a");
+  await page.$eval(
+    ".cm-content",
+    (content, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    },
+    text,
+  );
+}
+
+/** It finds and reads the lines at one go, since the page may change between two calls. */
 export async function editorText(page) {
-  await page.waitForSelector(".cm-line");
-  return page.$$eval(".cm-line", (lines) => lines.map((line) => line.textContent).join("\n"));
+  const lines = await page.waitForFunction(() => {
+    const lines = Array.from(document.querySelectorAll(".cm-line"), (line) => line.textContent);
+    return lines.length > 0 && lines;
+  });
+  return (await lines.jsonValue()).join("\n");
+}
+
+/** Waits for the new page itself: Puppeteer can take a lab's rewriting of its address for the end of a reload. */
+export async function reload(page) {
+  await page.evaluate(() => {
+    window.beforeReload = true;
+  });
+  await page.reload();
+  await page.waitForFunction(() => !window.beforeReload);
+}
+
+export const drafted = (page, words) =>
+  page.waitForFunction((words) => Object.values(localStorage).some((entry) => entry.includes(words)), {}, words);
+
+/** What the Share dialog gives under a label that starts so. */
+export async function share(page, label) {
+  await press(page, "Share");
+  const text = await (await page.waitForSelector(`textarea[aria-label^="${label}"]`)).evaluate(({ value }) => value);
+  await press(page, "Close");
+  await page.waitForSelector("dialog", { hidden: true });
+  return text;
 }
 
 /** The run on show, as the Export menu gives it. */
@@ -107,13 +147,22 @@ export const shownRun = (page) =>
 /** Waits until the run on show passes a test, and returns it. */
 export async function runWhere(page, test) {
   await page.waitForSelector(".run-status[data-k]");
-  for (let tries = 0; ; tries++) {
+  for (const deadline = Date.now() + patience; ; ) {
     const run = await shownRun(page);
     if (test(run)) return run;
-    if (tries === 300) throw new Error(`the run stayed at ${JSON.stringify(run.source)}`);
+    if (Date.now() > deadline) throw new Error(`the run stayed at ${JSON.stringify(run.source)}`);
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
 }
+
+/** Waits for something in the shadow root of one of a page's elements. */
+export const inLab = (page, index, selector) =>
+  page.waitForFunction(
+    (index, selector) => document.querySelectorAll("monro-lab")[index].shadowRoot?.querySelector(selector),
+    {},
+    index,
+    selector,
+  );
 
 /** Drops a file on an element. */
 export const drop = (page, selector, name, bytes) =>

@@ -43,15 +43,33 @@ for (const [browser, options] of lab.browsers) {
   });
 }
 
-test("Pause holds an endless run, and Run goes on from there", async (t) => {
-  const page = await visit(t, linkTo({ text: halving, steps: 1e15 }));
+test("Pause holds an endless run, Step adds one to the k on show, and Run goes on from there", async (t) => {
+  const page = await visit(t, linkTo({ text: halving, paths: 256, steps: 1e15 }));
+  await page.waitForFunction(() => document.querySelector(".run-status")?.dataset.k > 1e4);
   await press(page, "Pause");
   await shows(page, ".play", "Run");
+  const k = await stepNow(page);
   await press(page, "Step");
-  const { k } = await runWhere(page, (run) => !run.partial);
-  assert.ok(k.at(-1) > 0);
+  await page.waitForSelector(`.run-status:not([data-k="${k}"])`);
+  assert.equal(await stepNow(page), k + 1);
   await press(page, "Run");
-  await page.waitForFunction((k) => document.querySelector(".run-status").dataset.k > k + 1, {}, k.at(-1));
+  await page.waitForFunction((k) => document.querySelector(".run-status").dataset.k > k + 1, {}, k);
+});
+
+test("a paused run of too many paths to keep gives their true count, and steps from the k on show", async (t) => {
+  const text = "state x = ones(40)\nx' = x / 2\nobserve value = x[1]\nrun paths = 1e6, steps = 1e9";
+  const page = await visit(t, linkTo({ text, view: "run" }));
+  await page.waitForFunction(() => document.querySelector(".run-status")?.dataset.k > 0);
+  await press(page, "Pause");
+  await shows(page, ".play", "Run");
+  const { counts, k } = await lab.shownRun(page);
+  assert.ok(counts.at(-1) < 1e6);
+  await shows(page, ".run-status", `${counts.at(-1).toLocaleString("en-US")} of 1,000,000 paths`);
+  await press(page, "Step");
+  await reaches(page, k.at(-1) + 1);
+  await press(page, "Pause");
+  await shows(page, ".play", "Run");
+  assert.ok((await stepNow(page)) <= k.at(-1) + 1);
 });
 
 test("Pause stops a view's own sampling too, and Step turns to the run", async (t) => {
@@ -131,8 +149,8 @@ test("highlighting, completion and the reference know the language", async (t) =
   const page = await visit(t, editing(halving));
   await shows(page, ".code-keyword", "observe");
   await append(page, "observe soft = softp");
-  await shows(page, ".cm-tooltip-autocomplete [aria-selected]", "softplus");
-  await page.click(".cm-tooltip-autocomplete [aria-selected]");
+  await shows(page, ".cm-completionMatchedText", "softp");
+  await page.locator(".cm-tooltip-autocomplete li").click();
   await page.keyboard.type("(sta");
   await shows(page, ".cm-tooltip-autocomplete", "start");
   await shows(page, ".code-builtin", "softplus");

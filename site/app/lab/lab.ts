@@ -1,9 +1,11 @@
 // The state of one lab: its settings, the last good model, its run and its theory.
 
 import { batch, computed, signal } from "@preact/signals";
-import { type CheckResult, check, ModelError, open, type Span, type TheoryResult, theory } from "../../lib/monro.ts";
+import { type CheckResult, check, ModelError, type Span, type TheoryResult, theory } from "../../lib/monro.ts";
 import type { Model, Option, Outcome, Value, ViewLab } from "../view.ts";
-import { afterEdit } from "./overrides.ts";
+import { checkModel, openModel } from "./model.ts";
+import { MissingTable, Overrides } from "./overrides.ts";
+import { PinnedRun } from "./pin.ts";
 import { Runner } from "./runner.ts";
 import { keep, own, type Settings, untitled } from "./settings.ts";
 import { Tasks } from "./tasks.ts";
@@ -16,6 +18,8 @@ export interface Fault {
   text: string;
   /** False if the engine failed, so that the same model may work at another try. */
   inModel: boolean;
+  /** The parameter that lacks its table, if that is the cause. */
+  table?: string;
 }
 
 /** The theory of a model, or why there is none. */
@@ -25,13 +29,17 @@ export interface Analysis {
   error?: string;
 }
 
+/** What follows a start: running to the horizon, staying at k = 0, or running to a given step. */
+type Then = "run" | "pause" | number;
+
 /** How long a change waits for the one before it to draw, in milliseconds: a dragged slider then draws as it goes. */
 const patience = 250;
 
 export class Lab implements ViewLab {
   readonly settings;
   readonly fault = signal<Fault | null>(null);
-  readonly pinned = signal<Outcome | null>(null);
+  readonly pinnedRun;
+  readonly pinned;
   /** The newest model that passed its check. Its run may be yet to show. */
   readonly accepted = signal<Model | null>(null);
   /** The newest theory to arrive, which may be an earlier model's. */
@@ -47,7 +55,7 @@ export class Lab implements ViewLab {
    * first plot. If overrides have spoilt a good text from the start, it is that text's, so that they can be undone.
    */
   readonly described = computed(() =>
-    this.ready.value || this.fault.value ? (this.accepted.value ?? this.written.value)?.checked : undefined,
+    this.ready.value || this.fault.value ? (this.accepted.value?.checked ?? this.written.value) : undefined,
   );
   readonly model = computed(() => (this.runner.shown.value as Outcome).model);
   readonly run = computed(() => this.runner.shown.value?.run ?? null);
@@ -61,23 +69,39 @@ export class Lab implements ViewLab {
     const current = analysis?.checked === this.runner.shown.value?.model.checked;
     return current && this.revealed.value ? (analysis?.theory ?? null) : null;
   });
+  readonly axes = computed(() => this.settings.value.axes);
   private readonly options = computed(() => this.settings.value.options);
 
-  /** The last good text, checked with nothing overridden. */
-  private readonly written = signal<{ text: string; checked: CheckResult } | null>(null);
+  /** The text checked with nothing overridden, where no model has been accepted. */
+  private readonly written = signal<CheckResult | undefined>(undefined);
+  private readonly overrides = new Overrides();
+  /** The last accepted model's own horizon, before any Run on. */
+  private horizon?: number;
+  /** Where Step is taking a streamed run. */
+  private stepping?: number;
   private opening = new AbortController();
   private analysing = new AbortController();
-  private wanted: "run" | "pause" | null = null;
+  private wanted: Then | null = null;
   private restarting = false;
 
   constructor(settings: Settings) {
     // The editor counts a line's end as one character, and spans must agree with it.
     this.settings = signal<Settings>({ ...settings, text: settings.text.replace(/\r\n?/g, "\n") });
+    this.pinnedRun = new PinnedRun(settings);
+    this.pinned = this.pinnedRun.outcome;
   }
 
-  /** Changes what the run is made from, and runs again. */
+  /** Changes what the run is made from, and runs again. Overrides follow a new text, unless others come with it. */
   change(inputs: Partial<Settings>): void {
-    this.update(inputs);
+    const before = this.settings.peek();
+    const { text = before.text, set = before.set } = inputs;
+    let after = { ...before, ...inputs };
+    if (text !== before.text) {
+      const followed = this.overrides.afterEdit(before, text);
+      const given = keep(set, (name, value) => value !== own(before.set, name));
+      after = { ...before, ...followed, ...inputs, set: { ...followed.set, ...given } };
+    }
+    this.update({ ...after, pin: this.pinnedRun.storedWith(after) });
     this.restart("run");
   }
 
@@ -106,6 +130,7 @@ export class Lab implements ViewLab {
 
   /** Starts the run, or goes on with it. */
   play(): void {
+    this.stepping = undefined;
     this.tasks.resume();
     if (this.runner.alive) void this.runner.run();
     else this.restart("run");
@@ -113,19 +138,23 @@ export class Lab implements ViewLab {
 
   /** Goes on, with the same paths, to a later horizon. */
   playTo(steps: number): void {
-    this.update({ steps });
+    this.update({ runOn: steps });
     this.runner.extend(steps);
     this.play();
   }
 
   pause(): void {
+    this.stepping = undefined;
     this.tasks.pause();
     void this.runner.pause();
   }
 
   step(): void {
-    if (this.runner.alive) void this.runner.step();
-    else this.reset();
+    if (!this.runner.alive) this.reset();
+    // A streamed run's paths are bound for the horizon, and start afresh for any other goal.
+    else if (this.stepping !== undefined || this.simulation.peek()?.streamed) {
+      this.restart((this.stepping ?? this.run.peek()?.k.at(-1) ?? 0) + 1);
+    } else void this.runner.step();
   }
 
   reset(): void {
@@ -134,21 +163,28 @@ export class Lab implements ViewLab {
 
   pin(): void {
     const shown = this.runner.shown.peek();
-    this.pinned.value = shown && { model: shown.model, run: shown.run };
+    this.setPin(shown && { model: shown.model, run: shown.run });
   }
 
   unpin(): void {
-    this.pinned.value = null;
+    this.setPin(null);
   }
 
   close(): void {
     this.wanted = null;
     this.opening.abort();
     this.analysing.abort();
+    this.pinnedRun.close();
     this.runner.close();
   }
 
-  private restart(then: "run" | "pause"): void {
+  private setPin(outcome: Outcome | null): void {
+    this.pinnedRun.set(outcome);
+    this.update({ pin: this.pinnedRun.storedWith(this.settings.peek()) });
+  }
+
+  private restart(then: Then): void {
+    this.stepping = typeof then === "number" ? then : undefined;
     this.wanted = then;
     if (!this.restarting) void this.catchUp();
   }
@@ -164,32 +200,34 @@ export class Lab implements ViewLab {
   }
 
   /** Opens the latest settings, and resolves at their first result. If they are bad, the run before goes on. */
-  private async start(then: "run" | "pause"): Promise<void> {
+  private async start(then: Then): Promise<void> {
     this.opening.abort();
     this.opening = new AbortController();
     const { signal } = this.opening;
-    const { text } = this.settings.peek();
-    // While the settings are at fault, Reset applies to the model on show.
+    const settings = this.settings.peek();
+    // While the settings are at fault, Reset and Step apply to the model on show.
     const fallback =
-      then === "pause" && this.fault.peek() && this.runner.alive && this.ready.peek() ? this.model.peek() : null;
+      then !== "run" && this.fault.peek() && this.runner.alive && this.ready.peek() ? this.model.peek() : null;
     this.runner.hold();
     try {
-      const model = fallback ?? (await this.checkModel(text, signal));
-      const { set, paths, steps, seed, backend } = model;
+      const model = fallback ?? this.accept(await checkModel(settings, signal));
       // A new text's first plot does not share the cores with theory. A slider's numbers keep up with its plot.
       const first = this.runner.shown.peek()?.model.text !== model.text;
       if (!first && !fallback) this.analyse(model);
-      const simulation = await open(model.text, { set, paths, steps, seed, backend, signal });
+      const simulation = await openModel(model, signal);
       if (signal.aborted) return simulation.close();
       batch(() => {
         if (!fallback) this.fault.value = null;
         this.runner.adopt(model, simulation);
       });
-      await this.runner[then]();
-      if (first && !signal.aborted) this.analyse(model);
-    } catch (error) {
+      await (typeof then === "number" ? this.runner.run(then) : this.runner[then]());
       if (signal.aborted) return;
-      this.fail(error, text);
+      if (first) this.analyse(model);
+      this.pinnedRun.restore(this.tasks);
+    } catch (error) {
+      if (error instanceof ModelError && !this.accepted.peek()) await this.checkWritten(settings, signal);
+      if (signal.aborted) return;
+      this.fail(error, settings.text);
       this.runner.resume();
       // An earlier text may have passed its check, and been overtaken before its first plot.
       const accepted = this.accepted.peek();
@@ -197,32 +235,20 @@ export class Lab implements ViewLab {
     }
   }
 
-  private async checkModel(text: string, signal: AbortSignal): Promise<Model> {
-    const written = await this.checkWritten(text, signal);
-    const inputs = this.settings.peek();
-    const declared = (name: string): boolean => written?.params.some((param) => param.name === name) ?? true;
-    const set = keep(inputs.set, declared);
-    const checked = written && Object.keys(set).length === 0 ? written : await check(text, { set, signal });
-    signal.throwIfAborted();
-    const { paths = checked.run.paths, steps = checked.run.steps, seed = checked.run.seed } = inputs;
-    const model = { text, set, paths, steps, seed, backend: inputs.backend, checked };
+  /** Takes a model that has passed its check, and gives it the horizon of any Run on that still holds. */
+  private accept(checked: Model): Model {
+    if (checked.text === this.settings.peek().text) this.overrides.forgetNumbers();
+    const moved = checked.steps !== (this.horizon ?? checked.steps);
+    if (moved && this.settings.peek().runOn !== undefined) this.update({ runOn: undefined });
+    this.horizon = checked.steps;
+    const model = { ...checked, steps: this.settings.peek().runOn ?? checked.steps };
     this.accepted.value = model;
     return model;
   }
 
-  /** Checks the text alone. Null if it fails, but the overrides might mend it, as a table of another shape can. */
-  private async checkWritten(text: string, signal: AbortSignal): Promise<CheckResult | null> {
-    const before = this.written.peek();
-    if (before?.text === text) return before.checked;
-    const checked = await check(text, { signal }).catch((error) => {
-      if (error instanceof ModelError && Object.keys(this.settings.peek().set).length > 0) return null;
-      throw error;
-    });
-    signal.throwIfAborted();
-    if (!checked) return null;
-    if (before) this.update(afterEdit(this.settings.peek(), before.checked, checked));
-    this.written.value = { text, checked };
-    return checked;
+  private async checkWritten({ text, set }: Settings, signal: AbortSignal): Promise<void> {
+    if (Object.keys(set).length === 0) return;
+    this.written.value = await check(text, { signal }).catch(() => this.written.peek());
   }
 
   private analyse({ text, set, checked }: Model): void {
@@ -242,6 +268,7 @@ export class Lab implements ViewLab {
 
   private fail(error: unknown, text: string): void {
     const inModel = error instanceof ModelError;
-    this.fault.value = { message: messageOf(error), span: inModel ? error.span : undefined, text, inModel };
+    const table = error instanceof MissingTable ? error.parameter : undefined;
+    this.fault.value = { message: messageOf(error), span: inModel ? error.span : undefined, text, inModel, table };
   }
 }

@@ -1,29 +1,137 @@
-// How values set by sliders and fields give way to edits of the text.
+// How values set by sliders, fields and tables follow edits of the text.
+//
+// An override belongs to a declaration as it was written, and is in force only while the text has that declaration,
+// under whatever name. The settings hold only those in force, and so do links and drafts.
 
+import { type Declaration, declarations, isParameter, word } from "../../editor/declarations.ts";
+import { ModelError } from "../../lib/errors.ts";
 import type { CheckResult } from "../../lib/monro.ts";
 import type { Value } from "../view.ts";
-import { type Inputs, keep } from "./settings.ts";
+import { type Inputs, keep, own } from "./settings.ts";
 
 /** The value that a model gives a parameter. */
 export function parameterValue(checked: CheckResult, name: string): Value | undefined {
   return checked.params.find((param) => param.name === name)?.value;
 }
 
-function same(a: Value | undefined, b: Value | undefined): boolean {
-  if (!Array.isArray(a) || !Array.isArray(b)) return a === b;
-  return a.length === b.length && a.every((entry, i) => same(entry, b[i]));
+/** The inputs without values for names that are no parameters, which stored settings may hold. */
+export function withoutStrays<T extends Inputs>(inputs: T): T {
+  const names = new Set(declarations(inputs.text).flatMap((found) => (isParameter(found) ? found.name : [])));
+  return { ...inputs, set: keep(inputs.set, (name) => names.has(name)) };
 }
 
-/**
- * Drops each override whose value in the text has just been edited, since the later choice wins. A parameter that
- * has left the text keeps its override, so that cutting a line and pasting it elsewhere loses no table.
- */
-export function afterEdit(inputs: Inputs, before: CheckResult, after: CheckResult): Omit<Inputs, "text"> {
-  const unedited = (name: string): boolean => {
-    const [old, now] = [parameterValue(before, name), parameterValue(after, name)];
-    return old === undefined || now === undefined || same(old, now);
-  };
-  const run = <K extends "paths" | "steps" | "seed">(key: K): Inputs[K] =>
-    before.run[key] === after.run[key] ? inputs[key] : undefined;
-  return { set: keep(inputs.set, unedited), paths: run("paths"), steps: run("steps"), seed: run("seed") };
+/** A declaration only holds a table's place, and the table is not there. */
+export class MissingTable extends ModelError {
+  constructor(
+    readonly parameter: string,
+    text: string,
+    { from, to }: Declaration,
+  ) {
+    const start = from + text.slice(from, to).indexOf(parameter);
+    const lines = text.slice(0, start).split("\n");
+    const span = {
+      start,
+      end: start + parameter.length,
+      line: lines.length,
+      column: lines[lines.length - 1].length + 1,
+    };
+    super(`${parameter} stands for a table that is not loaded. Load one, or undo the edit of this line.`, span);
+  }
+}
+
+/** Stored models may mark a placeholder by a comment on zeros, which the engine would take at their word. */
+const isPlaceholder = ({ value, comment }: Declaration): boolean =>
+  value === "=table()" || (value.includes("zeros(") && comment.includes("replaced by a table"));
+
+export function requireTables({ text, set }: Inputs): void {
+  if (!/table ?\(|replaced by a table/.test(text)) return;
+  const missing = declarations(text).find((found) => isPlaceholder(found) && !Object.hasOwn(set, found.name));
+  if (missing?.name) throw new MissingTable(missing.name, text, missing);
+}
+
+type Override = Value | string;
+
+const runSettings = ["paths", "steps", "seed"] as const;
+
+/** A text's declarations, with one for each setting of the run, stated or not. */
+class Outline {
+  readonly all: Declaration[];
+  private readonly counts = new Map<string, number>();
+
+  constructor(readonly text: string) {
+    const found = declarations(text);
+    const unstated = { keyword: "run", from: 0, to: 0, value: "", comment: "" };
+    const run = runSettings.map(
+      (name) => found.find((other) => other.keyword === "run" && other.name === name) ?? { ...unstated, name },
+    );
+    const named = found.filter(({ keyword }) => keyword !== "run");
+    for (const { name } of named) this.counts.set(name, (this.counts.get(name) ?? 0) + 1);
+    this.all = [...run, ...named];
+  }
+
+  /** A name that is being retyped may pass through another's, and for that moment neither can be set. */
+  canSet(found: Declaration): boolean {
+    return found.keyword === "run" || (isParameter(found) && this.counts.get(found.name) === 1);
+  }
+}
+
+const keyOf = ({ keyword, name, value }: Declaration): string => `${keyword} ${name}${value}`;
+
+/** Whether an edit did no more than change one name: where it is declared, and perhaps where it is used. */
+function isRenaming(before: Outline, after: Outline): boolean {
+  const changed = before.all.flatMap(({ name }, i) => (name === after.all[i]?.name ? [] : i));
+  if (before.all.length !== after.all.length || changed.length !== 1) return false;
+  const [old, now] = [before.all[changed[0]], after.all[changed[0]]];
+  const rest = (text: string, { from, to }: Declaration): string =>
+    (text.slice(0, from) + text.slice(to)).replace(new RegExp(word, "gu"), (name) =>
+      name === old.name || name === now.name ? "" : name,
+    );
+  return rest(before.text, old) === rest(after.text, now);
+}
+
+export class Overrides {
+  /** By declaration, present or gone, so that Undo, or cutting a line and pasting it elsewhere, loses nothing. */
+  private readonly known = new Map<string, { name: string; override: Override }>();
+  /** The text at the last edit, and the override of each of its declarations. */
+  private last?: { outline: Outline; overrides: (Override | undefined)[] };
+
+  /** The overrides that are in force once the text is `text`. */
+  afterEdit(inputs: Inputs, text: string): Omit<Inputs, "text"> {
+    const before = this.last?.outline.text === inputs.text ? this.last.outline : new Outline(inputs.text);
+    const outline = new Outline(text);
+    const held = before.all.map((found, i) =>
+      before.canSet(found) ? this.remember(found, inputs) : this.last?.overrides[i],
+    );
+    const fixed = new Set(
+      outline.all.flatMap((found) => (found.keyword === "run" || isParameter(found) ? [] : found.name)),
+    );
+    this.forgetNumbers((name) => fixed.has(name));
+    const overrides = isRenaming(before, outline)
+      ? held
+      : outline.all.map((found) => this.known.get(keyOf(found))?.override);
+    this.last = { outline, overrides };
+
+    const inForce = outline.all.flatMap((found, i) =>
+      found.keyword !== "run" && outline.canSet(found) && overrides[i] !== undefined
+        ? [[found.name, overrides[i]]]
+        : [],
+    );
+    const [paths, steps, seed] = overrides as [number?, number?, string?];
+    return { set: Object.fromEntries(inForce), paths, steps, seed };
+  }
+
+  /** Keeps numbers that are out of force from coming back. Tables still may, since they can exist nowhere else. */
+  forgetNumbers(test = (_name: string): boolean => true): void {
+    for (const [key, { name, override }] of this.known) {
+      if (typeof override !== "object" && test(name)) this.known.delete(key);
+    }
+  }
+
+  private remember(found: Declaration, inputs: Inputs): Override | undefined {
+    const { keyword, name } = found;
+    const override = keyword === "run" ? inputs[name as (typeof runSettings)[number]] : own(inputs.set, name);
+    if (override === undefined) this.known.delete(keyOf(found));
+    else this.known.set(keyOf(found), { name: keyword === "run" ? "" : name, override });
+    return override;
+  }
 }

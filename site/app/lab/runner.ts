@@ -21,6 +21,8 @@ export class Runner {
   /** The newest simulation, which may have shown nothing yet. Null once it has failed. */
   private latest: Opened | null = null;
   private moving = new AbortController();
+  /** The move that `hold` may interrupt, and `resume` make again. Null unless the run is playing. */
+  private playing: (() => Promise<void>) | null = null;
 
   constructor(private readonly onFault: (error: unknown, model: Model) => void) {}
 
@@ -39,27 +41,38 @@ export class Runner {
     if (this.latest) this.latest = { ...this.latest, model: { ...this.latest.model, steps } };
   }
 
-  run(): Promise<void> {
+  /** Goes on to a step: by default, the horizon. */
+  run(to?: number): Promise<void> {
+    this.playing = () => this.run(to);
     return this.move(true, ({ model, simulation }, options) =>
-      simulation.run({ ...options, steps: Math.max(model.steps, simulation.k) }),
+      simulation.run({ ...options, steps: Math.max(to ?? model.steps, simulation.k) }),
     );
   }
 
+  /**
+   * Stops with every path at the k on show, and counts as running until then. The paths of a streamed run meet only at
+   * its end, so it stops as it is.
+   */
   pause(): Promise<void> {
-    return this.move(false, ({ simulation }, { detail }) => simulation.result({ detail }));
+    this.playing = null;
+    return this.move(this.running.peek(), async ({ simulation }, { detail }) => {
+      const run = await simulation.result({ detail });
+      return run.partial && !simulation.streamed ? simulation.step(0, { detail }) : run;
+    });
   }
 
   /** Frees the cores for a successor. The run still counts as running, so that `resume` goes on with it. */
   hold(): void {
-    if (this.running.peek()) this.moving.abort();
+    if (this.playing && this.running.peek()) this.moving.abort();
   }
 
   resume(): void {
-    if (this.running.peek() && this.moving.signal.aborted) void this.run();
+    if (this.running.peek() && this.moving.signal.aborted) void this.playing?.();
   }
 
   /** Takes no signal, so that every one of several quick clicks counts. */
   step(): Promise<void> {
+    this.playing = null;
     return this.move(false, ({ simulation }, { detail }) => simulation.step(1, { detail }));
   }
 
@@ -72,6 +85,7 @@ export class Runner {
     this.moving.abort();
     if (this.latest?.simulation !== this.shown.peek()?.simulation) this.latest?.simulation.close();
     this.latest = null;
+    this.playing = null;
     this.running.value = false;
   }
 

@@ -1,6 +1,8 @@
 // All that a reader has chosen in a lab: what links and drafts hold.
 
+import { type ChosenAxes, isAxisView } from "../../figure/zoom.ts";
 import type { Backend } from "../../lib/monro.ts";
+import { isValue } from "../value.ts";
 import type { Option, Value } from "../view.ts";
 
 /** What decides a run's numbers. Whatever is absent comes from the text. */
@@ -13,7 +15,19 @@ export interface Inputs {
   backend?: Backend;
 }
 
+/** The inputs of a pinned run, whose `steps` is the k that it had reached. Without a text, it has the lab's. */
+export interface Pin extends Omit<Inputs, "text"> {
+  text?: string;
+  /** The names of the tables that it takes from the lab's `set`. */
+  sameTables?: readonly string[];
+}
+
 export interface Settings extends Inputs {
+  /** How far Run on has taken the run. It lasts until the model's own horizon changes. */
+  runOn?: number;
+  pin?: Pin;
+  /** The reader's zooms and scales, by `VIEW/FIGURE`. */
+  axes?: Readonly<Record<string, ChosenAxes>>;
   /** The id of the view in front; by default, the first that applies. */
   view?: string;
   options: Readonly<Record<string, Option>>;
@@ -46,16 +60,29 @@ const wholeFrom =
 export const isSeed: Test = (value) =>
   typeof value === "string" && /^\d{1,20}$/.test(value) && BigInt(value) < 2n ** 64n;
 
-const fields: Record<keyof Settings, [test: Test, wanted: string]> = {
+const isChosenAxes: Test = (value) =>
+  isRecord(value) &&
+  isString(value.labels) &&
+  [value.x, value.y].every((axis) => axis === undefined || isAxisView(axis));
+
+type Fields<T> = Record<keyof T, [test: Test, wanted: string]>;
+
+const inputFields: Fields<Inputs> = {
   text: [isString, "text"],
-  set: [
-    recordOf((value) => Number.isFinite(value) || isVector(value) || listOf(isVector)(value)),
-    "numbers, vectors or matrices by name",
-  ],
+  set: [recordOf(isValue), "numbers, vectors, matrices or tables by name"],
   paths: [wholeFrom(1), "a whole number from 1 up"],
   steps: [wholeFrom(0), "a whole number"],
   seed: [isSeed, "a whole number below 2^64"],
   backend: [(value) => value === "cpu" || value === "gpu", "cpu or gpu"],
+};
+
+const pinFields: Fields<Pin> = { ...inputFields, sameTables: [listOf(isString), "a list of names"] };
+
+const fields: Fields<Settings> = {
+  ...inputFields,
+  runOn: inputFields.steps,
+  pin: [isRecord, "the inputs of a run"],
+  axes: [recordOf(isChosenAxes), "the scales and ranges of figures by name"],
   view: [isString, "text"],
   options: [
     recordOf((value) => isString(value) || isBoolean(value) || Number.isFinite(value) || isVector(value)),
@@ -64,16 +91,22 @@ const fields: Record<keyof Settings, [test: Test, wanted: string]> = {
   hidden: [isBoolean, "true or false"],
 };
 
+function readFields<T>(data: object, wanted: Fields<T>, prefix = ""): T {
+  const read: Record<string, unknown> = { set: {} };
+  for (const [name, [test, kind]] of Object.entries<[Test, string]>(wanted)) {
+    const value = (data as Record<string, unknown>)[name];
+    if (value === undefined) continue;
+    if (!test(value)) throw new Error(`“${prefix}${name}” must be ${kind}`);
+    read[name] = value;
+  }
+  return read as T;
+}
+
 /** Checks settings that came from outside, and keeps only the fields that it knows. */
 export function readSettings(data: unknown): Settings {
   if (!isRecord(data) || data.text === undefined) throw new Error("it holds no model");
-  const settings: Record<string, unknown> = { set: {}, options: {} };
-  for (const [name, [test, wanted]] of Object.entries(fields)) {
-    if (data[name] === undefined) continue;
-    if (!test(data[name])) throw new Error(`“${name}” must be ${wanted}`);
-    settings[name] = data[name];
-  }
-  return settings as unknown as Settings;
+  const { options = {}, pin, ...settings } = readFields(data, fields);
+  return { ...settings, options, ...(pin && { pin: readFields(pin, pinFields, "pin.") }) };
 }
 
 /** A model's text with nothing changed. */

@@ -1,11 +1,13 @@
 // The drafts in this browser.
 
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { useTitle } from "../hooks.ts";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { save } from "../../export/save.ts";
+import { useLoaded, useTitle } from "../hooks.ts";
+import { archiveName, writeArchive } from "../store/archive.ts";
 import { type Draft, deleteDraft, hasDraft, listDrafts, writeDraft } from "../store/drafts.ts";
 import { sweepTables } from "../store/tables.ts";
-import { openModelFile } from "./ModelDrop.tsx";
+import { archivesOpened, openFile } from "./FileDrop.tsx";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -19,7 +21,10 @@ function Row({ draft }: { draft: Draft }): JSX.Element {
   const action = deleted ? "Undo" : "Delete";
   return (
     <li>
-      {deleted ? <s>{draft.title}</s> : <a href={`#draft/${draft.id}`}>{draft.title}</a>}
+      <span>
+        {deleted ? <s>{draft.title}</s> : <a href={`#draft/${draft.id}`}>{draft.title}</a>}
+        {draft.copy && <span class="note"> (copy)</span>}
+      </span>
       <span class="note">{deleted ? "Deleted" : when.format(draft.saved)}</span>
       <button type="button" class="quiet" aria-label={`${action}: ${draft.title}`} onClick={toggle}>
         {action}
@@ -29,11 +34,17 @@ function Row({ draft }: { draft: Draft }): JSX.Element {
 }
 
 export function DraftsPage(): JSX.Element {
-  const [drafts] = useState(listDrafts);
+  const drafts = useMemo(listDrafts, [archivesOpened.value]);
+  const { value: kept } = useLoaded(async () => navigator.storage?.persisted?.(), []);
   // A deleted draft's tables wait for the next visit here, so that Undo brings them back too.
   useEffect(() => void (drafts && sweepTables(hasDraft)), []);
   useTitle("Drafts · Monro");
-  const choose = (input: HTMLInputElement): unknown => input.files?.[0] && openModelFile(input.files[0]);
+  const choose = async (input: HTMLInputElement): Promise<void> => {
+    if (input.files?.[0]) await openFile(input.files[0]);
+    input.value = "";
+  };
+  const saveAll = async (): Promise<void> => save(archiveName, [await writeArchive()], "application/json");
+  const any = Boolean(drafts?.length);
   return (
     <div class="prose">
       <h1>Drafts</h1>
@@ -52,10 +63,21 @@ export function DraftsPage(): JSX.Element {
           <Row key={draft.id} draft={draft} />
         ))}
       </ul>
+      {any && !kept && (
+        <p class="note">
+          This browser has not promised to keep drafts, and Safari clears them after a week without a visit.
+        </p>
+      )}
       <div class="controls">
+        {any && (
+          <button type="button" onClick={saveAll}>
+            Save all as a file
+          </button>
+        )}
         <label>
-          Open a model's file
-          <input type="file" accept=".sa" onChange={(event) => choose(event.currentTarget)} />
+          Open a model, or a file of drafts
+          {/* With `accept`, iOS would grey out .sa files, whose type it does not know. */}
+          <input type="file" onChange={(event) => choose(event.currentTarget)} />
         </label>
       </div>
     </div>

@@ -6,6 +6,7 @@ import { useLoaded, useTitle } from "../hooks.ts";
 import { ShareDialog } from "../panels/ShareDialog.tsx";
 import { Workbench } from "../panels/Workbench.tsx";
 import type { Saved } from "../store/drafts.ts";
+import type { Keeper } from "../store/keeper.ts";
 import { Session } from "../store/session.ts";
 
 const keepIt = "Keep it by its link, under Share, or download it, under Export.";
@@ -25,6 +26,26 @@ export function Trouble({ message }: { message: string }): JSX.Element {
   );
 }
 
+/** Says how this page stands to another tab that has changed its draft. */
+function OtherTab({ keeper }: { keeper: Keeper }): JSX.Element | null {
+  if (keeper.behind.value) {
+    return (
+      <p class="banner">
+        Another tab has changed this draft. An edit here will go into a copy.{" "}
+        <button type="button" class="link" onClick={() => location.reload()}>
+          Open the newer version
+        </button>
+      </p>
+    );
+  }
+  if (!keeper.copied.value) return null;
+  return (
+    <p class="banner">
+      Another tab had changed this draft, so your edit went into a copy. Both are in <a href="#drafts">Drafts</a>.
+    </p>
+  );
+}
+
 function OpenLab({ session }: { session: Session }): JSX.Element {
   const { lab } = session;
   const [sharing, setSharing] = useState(false);
@@ -36,9 +57,12 @@ function OpenLab({ session }: { session: Session }): JSX.Element {
   }, [session]);
   return (
     <>
-      <div role="status">{outcome && outcome !== "whole" && <p class="banner">{warnings[outcome]}</p>}</div>
+      <div role="status">
+        {outcome && outcome !== "whole" && <p class="banner">{warnings[outcome]}</p>}
+        <OtherTab keeper={session.keeper} />
+      </div>
       <Workbench lab={lab}>
-        {outcome === "whole" && <span class="note saved">Saved in Drafts</span>}
+        {outcome === "whole" && !session.keeper.behind.value && <span class="note saved">Saved in Drafts</span>}
         <button type="button" class="quiet" onClick={() => setSharing(true)}>
           Share
         </button>

@@ -58,6 +58,7 @@ function EditorBox({ lab, editor }: { lab: Lab; editor: RefObject<Editor | null>
   const { text } = lab.settings.value;
   const fault = lab.fault.value;
   const accepted = lab.accepted.value;
+  const revealed = lab.revealed.value;
 
   useEffect(() => {
     if (!module || !box.current) return undefined;
@@ -66,8 +67,9 @@ function EditorBox({ lab, editor }: { lab: Lab; editor: RefObject<Editor | null>
     editor.current = created;
     return () => created.destroy();
   }, [module, lab]);
+  useEffect(() => editor.current?.conceal(!revealed), [module, lab, revealed]);
   useEffect(() => {
-    if (reference) editor.current?.setLanguage(reference, () => lab.accepted.peek()?.checked.names ?? []);
+    if (reference) editor.current?.setLanguage(reference);
   }, [module, lab, reference]);
   useEffect(() => editor.current?.setText(lab.settings.peek().text), [module, text]);
   useEffect(() => {
@@ -82,7 +84,7 @@ function EditorBox({ lab, editor }: { lab: Lab; editor: RefObject<Editor | null>
     <div class="editor">
       <div ref={box} />
       {error && <p class="problem">The editor could not be loaded. Reload the page: your text is kept.</p>}
-      {!module && <pre>{text.slice(0, 2000)}</pre>}
+      {!module && revealed && <pre>{text.slice(0, 2000)}</pre>}
     </div>
   );
 }
@@ -91,10 +93,12 @@ interface FaultProps {
   lab: Lab;
   /** Shows the place in the editor, where there is one. */
   onLocate?(): void;
+  /** Offers to load the table that a parameter lacks. */
+  onTable?(name: string): void;
 }
 
 /** Says why the latest settings do not run. */
-export function FaultNote({ lab, onLocate }: FaultProps): JSX.Element {
+export function FaultNote({ lab, onLocate, onTable }: FaultProps): JSX.Element {
   const latest = lab.fault.value;
   const [settled, setSettled] = useState(latest);
   useEffect(() => {
@@ -119,6 +123,11 @@ export function FaultNote({ lab, onLocate }: FaultProps): JSX.Element {
               Run on the CPU
             </button>
           )}
+          {fault.table && onTable && (
+            <button type="button" onClick={() => onTable(fault.table as string)}>
+              Load the table…
+            </button>
+          )}
           {!fault.inModel && (
             <button type="button" onClick={() => lab.change({})}>
               Try again
@@ -130,7 +139,7 @@ export function FaultNote({ lab, onLocate }: FaultProps): JSX.Element {
   );
 }
 
-export function ModelPanel({ lab }: { lab: Lab }): JSX.Element {
+export function ModelPanel({ lab, onTable }: { lab: Lab; onTable(name: string): void }): JSX.Element {
   const editing = lab.option("edit", false);
   const editor = useRef<Editor | null>(null);
   const [everything, setEverything] = useState(false);
@@ -164,7 +173,7 @@ export function ModelPanel({ lab }: { lab: Lab }): JSX.Element {
         </button>
       </header>
       <div hidden={!editing}>{opened.current && <EditorBox lab={lab} editor={editor} />}</div>
-      <FaultNote lab={lab} onLocate={locate} />
+      <FaultNote lab={lab} onLocate={locate} onTable={onTable} />
       {checked?.notices.slice(0, 5).map(({ message, span }) => (
         <p class="notice" key={message}>
           {span && `Line ${span.line}: `}

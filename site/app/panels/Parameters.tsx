@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import type { Param } from "../../lib/monro.ts";
 import type { Lab } from "../lab/lab.ts";
 import { isSeed, keep, own } from "../lab/settings.ts";
-import type { Value } from "../view.ts";
+import { isTable, type Value } from "../value.ts";
 import { NumberField, Slider, Tex } from "../widgets/index.ts";
 import { Field } from "../widgets/NumberField.tsx";
 import { BackendSwitch } from "./Backend.tsx";
@@ -14,6 +14,7 @@ const mostParameters = 60;
 
 /** A value's size in words. */
 export function shapeOf(value: Exclude<Value, number>): string {
+  if (!Array.isArray(value)) return shapeOf(value.rows);
   const [first] = value;
   return Array.isArray(first) ? `${value.length} × ${first.length}` : `${value.length} values`;
 }
@@ -91,7 +92,7 @@ function RunSettings({ lab, onTable }: { lab: Lab; onTable(): void }): JSX.Eleme
   const [open, setOpen] = useState(false);
   const defaults = lab.described.value?.run;
   if (!defaults) return null;
-  const { paths = defaults.paths, steps = defaults.steps, seed = defaults.seed } = lab.settings.value;
+  const { paths = defaults.paths, steps = defaults.steps, seed = defaults.seed, runOn } = lab.settings.value;
   const commitSeed = (typed: string): string | undefined => {
     if (!isSeed(typed.trim())) return "Type a whole number below 2^64.";
     lab.change({ seed: typed.trim() });
@@ -102,7 +103,12 @@ function RunSettings({ lab, onTable }: { lab: Lab; onTable(): void }): JSX.Eleme
       <summary>Paths, steps, seed and tables</summary>
       <div class="run-settings">
         <NumberField label="Paths" value={paths} wholeFrom={1} onChange={(paths) => lab.change({ paths })} />
-        <NumberField label="Steps" value={steps} wholeFrom={0} onChange={(steps) => lab.change({ steps })} />
+        <NumberField
+          label="Steps"
+          value={runOn ?? steps}
+          wholeFrom={0}
+          onChange={(steps) => lab.change({ steps, runOn: undefined })}
+        />
         <Field label="Seed" value={seed} onCommit={commitSeed} />
         {open && <BackendSwitch lab={lab} />}
       </div>
@@ -115,13 +121,14 @@ function RunSettings({ lab, onTable }: { lab: Lab; onTable(): void }): JSX.Eleme
 
 export function ParameterPanel({ lab, onTable }: { lab: Lab; onTable(name?: string): void }): JSX.Element | null {
   if (!lab.described.value) return null;
-  const { set, paths, steps, seed } = lab.settings.value;
+  const { set, paths, steps, seed, runOn } = lab.settings.value;
   const changed =
-    Object.values(set).some((value) => !Array.isArray(value)) ||
-    [paths, steps, seed].some((value) => value !== undefined);
+    Object.values(set).some((value) => !isTable(value)) ||
+    [paths, steps, seed, runOn].some((value) => value !== undefined);
   // A table may exist nowhere else, so it goes only by its own button.
-  const tables = keep(set, (_, value) => Array.isArray(value));
-  const restore = (): void => lab.change({ set: tables, paths: undefined, steps: undefined, seed: undefined });
+  const tables = keep(set, (_, value) => isTable(value));
+  const restore = (): void =>
+    lab.change({ set: tables, paths: undefined, steps: undefined, seed: undefined, runOn: undefined });
   return (
     <section class="panel">
       <header>

@@ -1,9 +1,11 @@
 // The tabs of a lab, and the view in front.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useCallback, useEffect, useErrorBoundary, useId } from "preact/hooks";
+import { useCallback, useEffect, useErrorBoundary, useId, useMemo } from "preact/hooks";
 import { ProvenanceContext, provenanceOf } from "../../export/provenance.ts";
+import { AxesContext, type AxesStore } from "../../figure/Figure.tsx";
 import type { Lab } from "../lab/lab.ts";
+import { own } from "../lab/settings.ts";
 import { messageOf } from "../lab/work.ts";
 import type { View } from "../view.ts";
 import { tabsOf } from "../views.ts";
@@ -14,13 +16,28 @@ export function Sourced({ lab, children }: { lab: Lab; children: ComponentChildr
   return <ProvenanceContext.Provider value={provenance}>{children}</ProvenanceContext.Provider>;
 }
 
+/** Keeps the zooms and scales of a view's figures in the lab's settings. */
+function axesStore(lab: Lab, view: View): AxesStore {
+  return {
+    get: (name) => own(lab.axes.value ?? {}, `${view.id}/${name}`),
+    set: (name, axes) => lab.update({ axes: { ...lab.axes.peek(), [`${view.id}/${name}`]: axes } }),
+  };
+}
+
 /** Keeps a view that throws from taking the editor, and the text in it, down too. */
 function Guarded({ lab, view }: { lab: Lab; view: View }): JSX.Element {
   const [error, retry] = useErrorBoundary(console.error);
   useEffect(() => void (error && retry()), [lab.model.value]);
-  if (!error) return <view.Component lab={lab} />;
+  const axes = useMemo(() => axesStore(lab, view), [lab, view]);
+  if (!error) {
+    return (
+      <AxesContext.Provider value={axes}>
+        <view.Component lab={lab} />
+      </AxesContext.Provider>
+    );
+  }
   const clear = (): void => {
-    lab.update({ options: {} });
+    lab.update({ options: {}, axes: undefined });
     retry();
   };
   return (

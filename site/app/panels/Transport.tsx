@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { numeral, plain, Rich } from "../../figure/index.ts";
 import type { Lab } from "../lab/lab.ts";
 import { parameterValue } from "../lab/overrides.ts";
+import { own } from "../lab/settings.ts";
 import type { Model } from "../view.ts";
 import { runViews, tabsOf } from "../views.ts";
 import { Icon } from "../widgets/index.ts";
@@ -22,6 +23,8 @@ function Status({ lab }: { lab: Lab }): JSX.Element {
   if (!run) return <p class="run-status" />;
   const { paths, steps } = lab.model.value;
   const k = run.k.at(-1) ?? 0;
+  // A streamed run shows the paths that have had their turn.
+  const behind = run.counts.at(-1) ?? 0;
   const speed =
     run.seconds > 0.05 ? `${plain(numeral(run.pathSteps / run.seconds / 1e6, 3))} million path-steps a second` : "";
   return (
@@ -31,7 +34,10 @@ function Status({ lab }: { lab: Lab }): JSX.Element {
         <i>k</i> = {count(k)}
         {k < steps && ` of ${count(steps)}`}
       </span>
-      <span>{paths === 1 ? "1 path" : `${count(paths)} paths`}</span>
+      <span>
+        {behind < paths && `${count(behind)} of `}
+        {paths === 1 ? "1 path" : `${count(paths)} paths`}
+      </span>
       {run.backend === "gpu" && <span>GPU</span>}
     </p>
   );
@@ -75,17 +81,24 @@ function Differences({ pinned, model }: { pinned: Model; model: Model }): JSX.El
   );
 }
 
+const sameInputs = (a: Model, b: Model): boolean =>
+  (["text", "paths", "seed"] as const).every((name) => a[name] === b[name]) &&
+  Object.keys({ ...a.set, ...b.set }).every((name) => own(a.set, name) === own(b.set, name));
+
+function PinNote({ lab }: { lab: Lab }): JSX.Element {
+  const [pinned, problem] = [lab.pinned.value, lab.pinnedRun.problem.value];
+  if (problem) return <span class="problem">It could not be run again: {problem}</span>;
+  if (!pinned || !lab.ready.value) return <span>It is still to be run again.</span>;
+  if (!sameInputs(pinned.model, lab.model.value)) return <Differences pinned={pinned.model} model={lab.model.value} />;
+  return <span>Change a parameter or the text: the next run is drawn over this one, from the same seed.</span>;
+}
+
 function Pinned({ lab }: { lab: Lab }): JSX.Element | null {
-  const pinned = lab.pinned.value;
-  if (!pinned) return null;
+  if (!lab.settings.value.pin) return null;
   return (
     <p class="strip pinned">
       <strong>Pinned</strong>
-      {pinned.model === lab.model.value ? (
-        <span>Change a parameter or the text: the next run is drawn over this one, from the same seed.</span>
-      ) : (
-        <Differences pinned={pinned.model} model={lab.model.value} />
-      )}
+      <PinNote lab={lab} />
       <button type="button" class="link" onClick={() => lab.unpin()}>
         Unpin
       </button>

@@ -4,7 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { RunExports } from "../../export/RunExports.tsx";
 import type { Simulation } from "../../lib/monro.ts";
-import { allowFiles, isModelFile } from "../files.ts";
+import { allowFiles, isArchive, isModelFile } from "../files.ts";
 import type { Lab } from "../lab/lab.ts";
 import { firstSentence } from "../library.ts";
 import { TheorySummary } from "../theory/TheorySummary.tsx";
@@ -60,7 +60,7 @@ export function Workbench({ lab, level, children }: WorkbenchProps): JSX.Element
     const { signal } = listening;
     const onDrop = (event: DragEvent): void => {
       const file = event.dataTransfer?.files[0];
-      if (!file || isModelFile(file)) return;
+      if (!file || isModelFile(file) || isArchive(file)) return;
       event.preventDefault();
       event.stopPropagation();
       setTable({ file });
@@ -79,7 +79,7 @@ export function Workbench({ lab, level, children }: WorkbenchProps): JSX.Element
           </Heading>
           <div class="lab-body">
             <div class="lab-side">
-              <ModelPanel lab={lab} />
+              <ModelPanel lab={lab} onTable={(name) => setTable({ name })} />
               <ParameterPanel lab={lab} onTable={(name) => setTable({ name })} />
               {lab.ready.value && <TheorySummary lab={lab} />}
             </div>

@@ -10,6 +10,10 @@ export interface Draft {
   title: string;
   /** When it was last written, in milliseconds since 1970. */
   saved: number;
+  /** When more than its view last changed. */
+  changed: number;
+  /** Whether it began as a copy of a draft that two tabs had edited. */
+  copy?: boolean;
   /** Without its large tables. */
   settings: Settings;
   /** The names of those tables, which tables.ts keeps. */
@@ -29,7 +33,9 @@ export function readDraft(id: string): Draft | null {
     const data = JSON.parse(localStorage.getItem(prefix + id) ?? "");
     if (data.version !== version) return null;
     const [title, saved] = [String(data.title), new Date(data.saved).getTime() || 0];
-    return { id, title, saved, settings: readSettings(data.settings), tables: Array.from(data.tables ?? [], String) };
+    const [changed, copy] = [Number(data.changed) || saved, data.copy === true || undefined];
+    const tables = Array.from(data.tables ?? [], String);
+    return { id, title, saved, changed, copy, settings: readSettings(data.settings), tables };
   } catch {
     return null;
   }
@@ -52,6 +58,14 @@ export function writeDraft({ id, ...draft }: Draft): Saved {
   } catch (error) {
     return error instanceof DOMException && error.name === "QuotaExceededError" ? "full" : "denied";
   }
+}
+
+let asked = false;
+
+/** Asks the browser, once a visit, not to clear the site's storage by itself. */
+export function askToKeep(): void {
+  if (!asked) navigator.storage?.persist?.().catch(() => {});
+  asked = true;
 }
 
 /** Whether anything is stored under this id, of whatever version. */

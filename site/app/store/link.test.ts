@@ -56,6 +56,8 @@ test("a field of the wrong kind is named", async () => {
     seed: "18446744073709551616",
     options: [],
     hidden: 1,
+    pin: [],
+    axes: { "run/means": { labels: "", x: { log: true, domain: [0, 1] } } },
   };
   for (const [name, value] of Object.entries(wrong)) {
     await refused(pack(JSON.stringify({ text: "", [name]: value })), new RegExp(`“${name}” must be`));

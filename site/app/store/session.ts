@@ -1,12 +1,14 @@
 // A lab in the browser's history. Its address follows its settings, and its first edit starts a draft.
 
 import { Lab } from "../lab/lab.ts";
-import { asWritten, own, type Settings } from "../lab/settings.ts";
+import { withoutStrays } from "../lab/overrides.ts";
+import { asWritten, type Settings } from "../lab/settings.ts";
 import { loadPreset } from "../library.ts";
 import starter from "../starter.sa" with { type: "text" };
 import { newDraftId, readDraft } from "./drafts.ts";
-import { Keeper, largeTables, type Sent, wholeOf } from "./keeper.ts";
+import { holdsNewWork, Keeper, type Known, wholeOf } from "./keeper.ts";
 import { decodeLink, encodeLink, isLink } from "./link.ts";
+import { splitTables } from "./tables.ts";
 
 /** The least time between saves, in milliseconds. Browsers refuse addresses that change much faster. */
 const saveGap = 350;
@@ -19,18 +21,14 @@ interface Entry {
   at: number;
 }
 
-interface Start {
-  id: string;
+interface Start extends Known {
   settings: Settings;
-  /** The time on the draft as this page last saw it. Absent until there is a draft. */
-  saved?: number;
   /** Whether the settings hold work that no draft has yet. */
   unsaved?: boolean;
   /** Whether the address may lag behind the settings. */
   ahead?: boolean;
   /** Whether the draft has lost a table. */
   incomplete?: boolean;
-  sent?: Sent;
 }
 
 /** Labs that were left in this tab, as they were left: Back finds them whole, whatever storage refused. */
@@ -38,7 +36,7 @@ const left = new Map<string, Start>();
 
 /** The settings that a fragment stands for, if it is a link, a preset or "new". */
 export async function settingsAt(fragment: string): Promise<Settings> {
-  if (isLink(fragment)) return decodeLink(fragment);
+  if (isLink(fragment)) return withoutStrays(await decodeLink(fragment));
   if (fragment === "new") return { ...asWritten(starter), options: { edit: true } };
   if (fragment.startsWith("preset/")) return asWritten((await loadPreset(fragment.slice("preset/".length))).text);
   throw new Error("This link is damaged: it names no model and no page. Ask for the whole link again.");
@@ -51,9 +49,13 @@ async function startAt(fragment: string, entry: Partial<Entry> | null): Promise<
   const remembered = left.get(id);
   if (remembered && (remembered.saved ?? 0) >= (draft?.saved ?? 0)) return { ...remembered, saved: draft?.saved };
   // The address is the fresher of the two only where storage refused a later write.
-  if (draft && (!isLink(fragment) || draft.saved > (entry?.at ?? 0))) return { ...draft, ...(await wholeOf(draft)) };
+  if (draft && (!isLink(fragment) || draft.saved > (entry?.at ?? 0))) {
+    const whole = await wholeOf(draft);
+    return { ...whole, id, saved: draft.saved, settings: withoutStrays(whole.settings) };
+  }
   if (named) throw new Error("This draft is not in this browser. Drafts stay where they were written: send a link.");
-  return { id, settings: await settingsAt(fragment), saved: draft?.saved };
+  const unsaved = draft !== null && draft.saved < (entry?.at ?? 0);
+  return { id, settings: await settingsAt(fragment), saved: draft?.saved, unsaved };
 }
 
 /** Opens settings in a new history entry. `unsaved` ones are the reader's own, and start a draft at once. */
@@ -62,10 +64,6 @@ export function openLab(settings: Settings, unsaved = false): void {
   left.set(id, { id, settings, unsaved });
   location.hash = `draft/${id}`;
 }
-
-const holdsNewWork = (now: Settings, first: Settings): boolean =>
-  now.text !== first.text ||
-  Object.entries(now.set).some(([name, value]) => Array.isArray(value) && value !== own(first.set, name));
 
 export class Session {
   readonly lab: Lab;
@@ -86,10 +84,10 @@ export class Session {
 
   private constructor({ id, settings, saved, unsaved = false, ahead = false, incomplete, sent }: Start) {
     this.lab = new Lab(settings);
-    this.keeper = new Keeper(id, saved, sent);
     this.unsaved = unsaved;
     this.ahead = ahead || location.hash.startsWith("#draft/");
     this.first = this.lab.settings.peek();
+    this.keeper = new Keeper({ id, saved, sent, held: unsaved ? undefined : this.first });
     this.kept = { settings: this.first, title: null };
     if (saved !== undefined) this.keeper.outcome.value = incomplete ? "without tables" : "whole";
   }
@@ -97,7 +95,7 @@ export class Session {
   start(): void {
     const { signal } = this.life;
     this.mark();
-    if (this.ahead) void this.writeAddress(this.first, this.keeper.saved ?? 0);
+    if (this.ahead) void this.writeAddress(this.first, this.keeper.known.saved ?? 0);
     const soon = (): void => {
       this.timer ??= setTimeout(() => void this.save(), saveGap);
     };
@@ -105,6 +103,7 @@ export class Session {
     signal.addEventListener("abort", this.lab.title.subscribe(soon));
     addEventListener("pagehide", () => this.save(), { signal });
     document.addEventListener("visibilitychange", () => this.save(), { signal });
+    addEventListener("storage", () => this.keeper.look(), { signal });
     // The address now belongs to another entry.
     addEventListener("popstate", () => this.close(), { signal });
     this.lab.play();
@@ -112,13 +111,13 @@ export class Session {
 
   close(): void {
     if (this.life.signal.aborted) return;
-    const entry = this.keeper.id;
+    const entry = this.keeper.known.id;
     this.life.abort();
     void this.save();
-    const { id, saved, sent, outcome } = this.keeper;
+    const { known, outcome } = this.keeper;
     const settings = this.lab.settings.peek();
     const unsaved = outcome.peek() ? outcome.peek() !== "whole" : holdsNewWork(settings, this.first);
-    left.set(entry, { id, saved, sent, settings, unsaved, ahead: this.ahead || settings !== this.first });
+    left.set(entry, { ...known, settings, unsaved, ahead: this.ahead || settings !== this.first });
     this.lab.close();
   }
 
@@ -129,28 +128,29 @@ export class Session {
     const settings = this.lab.settings.peek();
     const title = this.lab.accepted.peek() && this.lab.title.peek();
     this.kept = { settings, title };
-    const drafted = unsaved || keeper.saved !== undefined || keeper.outcome.peek() !== null;
-    const renamed = drafted && title !== null && title !== kept.title && title !== readDraft(keeper.id)?.title;
+    const drafted = unsaved || keeper.known.saved !== undefined || keeper.outcome.peek() !== null;
+    const renamed = drafted && title !== null && title !== kept.title && title !== readDraft(keeper.known.id)?.title;
     if (settings === kept.settings && !renamed && !unsaved) return;
     this.unsaved = false;
-    const now = Math.max(Date.now(), (keeper.saved ?? 0) + 1);
+    const now = Math.max(Date.now(), (keeper.known.saved ?? 0) + 1);
     if (drafted || holdsNewWork(settings, this.first)) {
       const writing = keeper.write(settings, title, now);
       this.mark();
       await writing;
     }
-    await this.writeAddress(settings, now);
+    // A page that is behind its draft keeps its old time, so that a reload opens the other tab's work.
+    await this.writeAddress(settings, keeper.behind.peek() ? (keeper.known.saved ?? 0) : now);
   }
 
   /** The address is a link, unless that would be very long and a draft holds it all, or there can be none. */
   private async writeAddress(settings: Settings, at: number): Promise<void> {
-    const draft = `draft/${this.keeper.id}`;
-    const long = this.keeper.outcome.peek() === "whole" && Object.keys(largeTables(settings)).length > 0;
+    const draft = `draft/${this.keeper.known.id}`;
+    const long = this.keeper.outcome.peek() === "whole" && Object.keys(splitTables(settings).tables).length > 0;
     const fragment = long ? draft : await encodeLink(settings).catch(() => draft);
     if (settings === this.kept.settings) this.mark(at, `#${fragment}`);
   }
 
   private mark(at: number = history.state?.at ?? 0, address?: string): void {
-    if (!this.life.signal.aborted) history.replaceState({ id: this.keeper.id, at } satisfies Entry, "", address);
+    if (!this.life.signal.aborted) history.replaceState({ id: this.keeper.known.id, at } satisfies Entry, "", address);
   }
 }

@@ -1,12 +1,39 @@
 // A draft's large tables, in IndexedDB under the draft's id: localStorage holds only a few megabytes.
 
-import type { Value } from "../view.ts";
+import { keep, type Settings } from "../lab/settings.ts";
+import { sizeOf, type Value } from "../value.ts";
 
 export type Tables = Readonly<Record<string, Value>>;
 
-/** Whether a value has over 20,000 entries. */
-export function isLarge(value: Value): boolean {
-  return Array.isArray(value) && value.length * (Array.isArray(value[0]) ? value[0].length : 1) > 20_000;
+const isLarge = (value: Value): boolean => sizeOf(value) > 20_000;
+
+/** Goes before the name of a table that only the pinned run has. */
+const pinned = "pin.";
+
+/** Parts the large tables from the rest of some settings. */
+export function splitTables(settings: Settings): { rest: Settings; tables: Tables } {
+  const { set, pin } = settings;
+  const small = (values: Tables): Tables => keep(values, (_, value) => !isLarge(value));
+  const all = [
+    ...Object.entries(set),
+    ...Object.entries(pin?.set ?? {}).map(([name, value]) => [pinned + name, value]),
+  ];
+  return {
+    rest: { ...settings, set: small(set), pin: pin && { ...pin, set: small(pin.set) } },
+    tables: keep(Object.fromEntries(all), (_, value: Value) => isLarge(value)),
+  };
+}
+
+export function joinTables(rest: Settings, tables: Tables): Settings {
+  const { set, pin } = rest;
+  const pins = Object.entries(tables).flatMap(([name, value]) =>
+    name.startsWith(pinned) ? [[name.slice(pinned.length), value]] : [],
+  );
+  return {
+    ...rest,
+    set: { ...set, ...keep(tables, (name) => !name.startsWith(pinned)) },
+    pin: pin && { ...pin, set: { ...pin.set, ...Object.fromEntries(pins) } },
+  };
 }
 
 /** Makes a request in a transaction of its own, and resolves once that is complete. */
@@ -30,7 +57,7 @@ function transact<T>(request: (store: IDBObjectStore) => IDBRequest<T>): Promise
 export async function writeTables(id: string, tables: Tables): Promise<boolean> {
   try {
     await transact((store) => store.delete(id));
-    await transact((store) => store.put(tables, id));
+    if (Object.keys(tables).length > 0) await transact((store) => store.put(tables, id));
     return true;
   } catch {
     return false;

@@ -1,0 +1,19 @@
+// From a lab's inputs to a checked model, and from that to its simulation.
+
+import { check, open, type Simulation } from "../../lib/monro.ts";
+import type { Model } from "../view.ts";
+import { requireTables } from "./overrides.ts";
+import type { Inputs } from "./settings.ts";
+
+export async function checkModel(inputs: Inputs, signal: AbortSignal): Promise<Model> {
+  requireTables(inputs);
+  const { text, set, backend } = inputs;
+  const checked = await check(text, { set, signal });
+  signal.throwIfAborted();
+  const { paths = checked.run.paths, steps = checked.run.steps, seed = checked.run.seed } = inputs;
+  return { text, set, paths, steps, seed, backend, checked };
+}
+
+export function openModel({ text, set, paths, steps, seed, backend }: Model, signal: AbortSignal): Promise<Simulation> {
+  return open(text, { set, paths, steps, seed, backend, signal });
+}
