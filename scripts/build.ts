@@ -32,9 +32,12 @@ const { metafile } = await build({
 });
 writeFileSync("build/bundle.json", JSON.stringify(metafile));
 
-for (const [name, entry] of Object.entries(modules)) {
-  writeFileSync(`dist/${name}`, `export * from "${outputsOf(metafile, entry).scripts[0]}";\n`);
-}
+const scriptOf = (name: keyof typeof modules): string => outputsOf(metafile, modules[name]).scripts[0];
+writeFileSync("dist/monro.js", `export * from "${scriptOf("monro.js")}";\n`);
+writeFileSync(
+  "dist/monro-lab.js",
+  await bundleText("site/embed/loader.ts", { define: constants({ ELEMENT: scriptOf("monro-lab.js") }) }),
+);
 writeFileSync("dist/index.html", await linkedPage(metafile, `./assets/${engineName}`));
 
 const notices = noticesFile([...goNotices("./wasm", wasmTarget), ...npmNotices(metafile)]);

@@ -27,16 +27,21 @@ export interface HostOptions {
   base?: string;
   /** Pages to serve beside the folder's files, by name. */
   pages?: Record<string, string>;
+  /** Headers to send with every file. The site needs none. */
+  headers?: Record<string, string>;
 }
 
-export async function host(folder: string, { port = 0, base = "/", pages = {} }: HostOptions = {}): Promise<Host> {
+export async function host(folder: string, options: HostOptions = {}): Promise<Host> {
+  const { port = 0, base = "/", pages = {}, headers } = options;
   const server = createServer(async (request, response) => {
     try {
       const path = posix.normalize(new URL(request.url ?? "", "http://localhost").pathname);
       if (!path.startsWith(base)) throw new Error(`${path} is outside ${base}`);
       const name = path.slice(base.length) + (path.endsWith("/") ? "index.html" : "");
       const body = Object.hasOwn(pages, name) ? pages[name] : await readFile(join(folder, name));
-      response.writeHead(200, { "content-type": types[extname(name)] ?? "application/octet-stream" }).end(body);
+      response
+        .writeHead(200, { ...headers, "content-type": types[extname(name)] ?? "application/octet-stream" })
+        .end(body);
     } catch {
       response.writeHead(404).end("Not found");
     }

@@ -10,6 +10,7 @@ import { zipSync } from "fflate";
 import { go } from "./build/engine.ts";
 import { filesUnder } from "./build/files.ts";
 import { goNotices, noticesFile } from "./build/notices.ts";
+import { outputsOf } from "./build/page.ts";
 
 const everyTarget = ["linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"];
 const [folder, ...targets] = process.argv.slice(2);
@@ -33,6 +34,9 @@ function archive(title: string, format: "tar.gz" | "zip"): void {
 function packLibrary(): void {
   const root = join(stage, "npm");
   cpSync("dist", root, { recursive: true });
+  // A bundler must see the element's import, which the host's loader makes only as it runs.
+  const { scripts } = outputsOf(JSON.parse(readFileSync("build/bundle.json", "utf8")), "site/embed/element.tsx");
+  writeFileSync(join(root, "monro-lab.js"), `import "${scripts[0]}";\n`);
   cpSync("LICENSE", join(root, "LICENSE"));
   cpSync("docs/javascript.md", join(root, "README.md"));
   const manifest = {

@@ -1,33 +1,49 @@
 // The markup of a <monro-lab> element: written from settings, and read back into them.
 
 import { readSettings, type Settings } from "../app/lab/settings.ts";
+import { viewIds } from "../app/views.ts";
 
 const escapeText = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-export function markup(
-  { text, set, paths, steps, seed, backend, view, options, hidden }: Settings,
-  script: URL,
-): string {
-  const json = (record: object): string | undefined =>
-    Object.keys(record).length > 0 ? JSON.stringify(record) : undefined;
-  const values = {
-    set: json(set),
-    paths,
-    steps,
-    seed,
-    backend,
-    view,
-    options: json(options),
-    theory: hidden ? "hidden" : undefined,
-  };
-  const attributes = Object.entries(values)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => ` ${name}='${escapeText(String(value)).replaceAll("'", "&#39;")}'`);
+/** Number("") would be 0. */
+const toNumber = (value: string): number => (value.trim() ? Number(value) : Number.NaN);
+
+/** The settings that are attributes of the same name, with how each is read. */
+const readers = {
+  set: JSON.parse,
+  paths: toNumber,
+  steps: toNumber,
+  runOn: toNumber,
+  seed: String,
+  backend: String,
+  view: String,
+  options: JSON.parse,
+  pin: JSON.parse,
+  axes: JSON.parse,
+} satisfies Record<Exclude<keyof Settings, "text" | "hidden">, (value: string) => unknown>;
+
+/** The attributes that take one of a few words. */
+const choices: Record<string, readonly string[]> = {
+  theory: ["hidden", "shown"],
+  theme: ["light", "dark"],
+  view: viewIds,
+};
+
+const attributeNames = [...Object.keys({ ...readers, ...choices }), "preset"].map((name) => name.toLowerCase());
+
+export function markup(settings: Settings, script: URL): string {
+  const attributes = Object.keys(readers).flatMap((name) => {
+    const value = settings[name as keyof typeof readers];
+    const written = typeof value === "string" ? value : JSON.stringify(value);
+    if (written === undefined || written === "{}" || (name === "view" && !viewIds.includes(written))) return [];
+    return ` ${name}='${escapeText(written).replaceAll("'", "&#39;")}'`;
+  });
+  // A browser shows bare text, with any theory in it, until the script has loaded. It never shows a template.
   return [
     `<script type="module" src="${script}"></script>`,
-    `<monro-lab${attributes.join("")}>`,
-    escapeText(text.trimEnd()),
-    "</monro-lab>",
+    `<monro-lab${attributes.join("")}${settings.hidden ? " theory='hidden'" : ""}><template>`,
+    escapeText(settings.text.trimEnd()),
+    "</template></monro-lab>",
   ].join("\n");
 }
 
@@ -41,25 +57,39 @@ function dedent(text: string): string {
   return `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
 }
 
+/** Whether one slip of the fingers turns a name into another: a letter added, dropped or changed, or two swapped. */
+function isSlip(typed: string, name: string): boolean {
+  const shorter = (word: string): string[] => [
+    word,
+    ...Array.from(word, (_, i) => word.slice(0, i) + word.slice(i + 1)),
+  ];
+  return shorter(typed).some((word) => shorter(name).includes(word));
+}
+
+/** Pages and frameworks add attributes of their own, so only a near miss of Monro's is refused. */
+function checkAttributes(element: Element): void {
+  for (const { name, value } of element.attributes) {
+    const meant = !attributeNames.includes(name) && attributeNames.find((known) => isSlip(name, known));
+    if (meant) throw new Error(`there is no attribute “${name}”. Did you mean “${meant}”?`);
+    if (Object.hasOwn(choices, name) && !choices[name].includes(value)) {
+      throw new Error(`“${name}” is “${value}”, and must be one of: ${choices[name].join(", ")}`);
+    }
+  }
+}
+
+const textInside = (element: Element): string =>
+  dedent((element.querySelector("template")?.content ?? element).textContent ?? "");
+
 /** The settings that an element states. `text` stands in for a model written inside it. */
-export function settingsOf(element: Element, text = dedent(element.textContent ?? "")): Settings {
-  const read = (name: string, parse: (value: string) => unknown = String): unknown => {
+export function settingsOf(element: Element, text = textInside(element)): Settings {
+  checkAttributes(element);
+  const stated = Object.entries(readers).map(([name, read]) => {
     const value = element.getAttribute(name);
     try {
-      return value === null ? undefined : parse(value);
+      return [name, value === null ? undefined : read(value)];
     } catch {
       throw new Error(`“${name}” must be JSON, such as {"a": 0.7}`);
     }
-  };
-  return readSettings({
-    text,
-    set: read("set", JSON.parse),
-    paths: read("paths", Number),
-    steps: read("steps", Number),
-    seed: read("seed"),
-    backend: read("backend"),
-    view: read("view"),
-    options: read("options", JSON.parse),
-    hidden: read("theory") === "hidden",
   });
+  return readSettings({ ...Object.fromEntries(stated), text, hidden: element.getAttribute("theory") === "hidden" });
 }

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { Range, Window } from "./description.ts";
 import type { Frame } from "./pen.ts";
+import { pointIn } from "./pointer.ts";
 import { clamp } from "./primitives.ts";
 import { numeral, plain } from "./text.ts";
 
@@ -21,6 +22,10 @@ function moved([start, end]: Range, part: Part, shift: number, { box }: Frame): 
   const allowed = clamp(shift, box.left - start, box.right - end);
   return [start + allowed, end + allowed];
 }
+
+/** How far across its plot the pointer on a grip is. */
+const across = (event: PointerEvent & { currentTarget: HTMLElement }): number =>
+  pointIn(event.currentTarget.parentElement as HTMLElement, event)[0];
 
 export function Handles({ window, frame }: { window: Window; frame: Frame }): JSX.Element {
   const { box, x } = frame;
@@ -54,9 +59,9 @@ export function Handles({ window, frame }: { window: Window; frame: Frame }): JS
         aria-valuetext={window.range.map((value) => plain(numeral(value, 3))).join(" to ")}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
-          drag.current = { from: event.clientX, ends: [start, end] };
+          drag.current = { from: across(event), ends: [start, end] };
         }}
-        onPointerMove={(event) => drag.current && change(drag.current.ends, event.clientX - drag.current.from)}
+        onPointerMove={(event) => drag.current && change(drag.current.ends, across(event) - drag.current.from)}
         onLostPointerCapture={() => {
           drag.current = null;
         }}

@@ -7,6 +7,7 @@ import type { Description } from "./description.ts";
 import type { View } from "./extent.ts";
 import type { Scene } from "./layout.ts";
 import type { Frame } from "./pen.ts";
+import { pointIn } from "./pointer.ts";
 import { type Box, clamp, type Point } from "./primitives.ts";
 import { type Cursor, move, nearest, type Probe, type Track, tracksOf } from "./probe.ts";
 import { Rich } from "./Rich.tsx";
@@ -39,10 +40,7 @@ const zoomKeys: Record<string, number> = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 /** A pointer that moves less than this many pixels has clicked. */
 const slack = 6;
 
-function pointOf(event: MouseEvent & { currentTarget: HTMLElement }): Point {
-  const { left, top } = event.currentTarget.getBoundingClientRect();
-  return [event.clientX - left, event.clientY - top];
-}
+const pointOf = (event: MouseEvent & { currentTarget: HTMLElement }): Point => pointIn(event.currentTarget, event);
 
 const spanned = (p: Point, q: Point): Box => ({
   left: Math.min(p[0], q[0]),

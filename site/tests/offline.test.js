@@ -10,6 +10,7 @@ import { gzipSync } from "node:zlib";
 import { filesUnder } from "../../scripts/build/files.ts";
 import { host } from "../../scripts/host.ts";
 import { address, dist, needsFirefox, visit } from "./harness.ts";
+import { halving, inLab, reload } from "./lab.js";
 import { watchFirstPlot } from "./watch.js";
 
 const plotted = (page) => page.waitForSelector(".figure canvas");
@@ -76,12 +77,25 @@ test("after one visit the site works offline, and an update never mixes versions
   update(folder);
   const lazy = filesUnder(dist).find((file) => file.startsWith("assets/pdf-"));
   assert.ok(await page.evaluate(async (file) => (await fetch(file)).ok, lazy), "the open page keeps its version");
-  await page.reload();
+  await reload(page);
   assert.deepEqual(await versions(), ["new"]);
 
   server.close();
   await page.goto(`${server.url}?offline`);
   assert.equal((await versions()).length, 1);
+});
+
+test("after a new build, an element's editor opens although the browser has kept monro-lab.js", async (t) => {
+  const folder = copyOf(t, dist);
+  const markup = `<link rel="icon" href="data:,"><script type="module" src="monro-lab.js"></script><monro-lab>${halving}</monro-lab>`;
+  const server = await host(folder, { pages: { "mine.html": markup }, headers: { "cache-control": "max-age=3600" } });
+  t.after(server.close);
+  const page = await visit(t, `${server.url}mine.html`);
+  await inLab(page, 0, ".formulas .katex");
+  update(folder);
+  await reload(page);
+  await (await inLab(page, 0, ".panel [aria-expanded]")).click();
+  await inLab(page, 0, ".cm-content");
 });
 
 for (const [browser, options] of Object.entries({ chromium: {}, firefox: needsFirefox })) {
