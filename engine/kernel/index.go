@@ -3,6 +3,7 @@ package kernel
 import (
 	"monro/engine/expr"
 	"monro/engine/kernel/tape"
+	"monro/engine/stack"
 )
 
 // whole is a small whole number, as a narrow value plus a constant.
@@ -43,6 +44,7 @@ func (l *lowering) index(e expr.Expr, n int) (index, invalid tape.Value) {
 
 // whole computes e in integer arithmetic, if that can be done from its leaves. Otherwise the result has no value.
 func (l *lowering) whole(e expr.Expr, depth int) whole {
+	stack.Guard()
 	const limit = 1 << 30
 	bounds := l.Graph.Bounds(e)
 	switch {

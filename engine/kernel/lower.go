@@ -8,6 +8,7 @@ import (
 	"monro/engine/expr"
 	"monro/engine/kernel/random"
 	"monro/engine/kernel/tape"
+	"monro/engine/stack"
 )
 
 // lowering translates expressions to one tape.
@@ -185,6 +186,7 @@ func (l *lowering) terms(e expr.Expr) int {
 }
 
 func (l *lowering) addTerms(sum tape.Value, e expr.Expr) tape.Value {
+	stack.Guard()
 	if n := l.Graph.Node(e); n.Op == expr.Add {
 		return l.addTerms(l.addTerms(sum, n.A), n.B)
 	}

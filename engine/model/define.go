@@ -6,6 +6,7 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/stack"
 	"monro/engine/syntax"
 )
 
@@ -92,6 +93,7 @@ func (c *checker) let(s *syntax.Statement) {
 
 // expansion counts the expressions in e, with calls written out, up to just past the limit.
 func (c *checker) expansion(e *syntax.Expr) int {
+	stack.Guard()
 	n := 1
 	if f := c.globals[e.Text]; f != nil && e.Kind == syntax.Call {
 		n += f.expansion

@@ -5,6 +5,7 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/stack"
 	"monro/engine/syntax"
 )
 
@@ -21,6 +22,7 @@ func (c *checker) evaluate(e *syntax.Expr) value {
 
 // lower turns an expression whose names are resolved into scalar operations.
 func (c *checker) lower(e *syntax.Expr, s scope) (v value) {
+	stack.Guard()
 	c.spend(1, e.Span)
 	const level = syntax.MaxDepth / syntax.MaxNesting
 	outer := c.nesting

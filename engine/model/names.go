@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"monro/engine/expr"
+	"monro/engine/stack"
 	"monro/engine/syntax"
 )
 
@@ -43,6 +44,7 @@ func (c *checker) global(name string, s scope) *global {
 
 // unknown finds the first name in e that has no meaning.
 func (c *checker) unknown(e *syntax.Expr, s scope) (*syntax.Expr, scope) {
+	stack.Guard()
 	named := e.Kind == syntax.Name || e.Kind == syntax.Prime || e.Kind == syntax.Call
 	if named && s.local(e.Text) == nil && c.global(e.Text, s) == nil && c.builtins[e.Text] == nil {
 		return e, s
@@ -146,6 +148,7 @@ func (c *checker) restrict(v value, e *syntax.Expr, rule string, allowed ...expr
 
 // nameReading finds the first name in e that reads a kind of leaf.
 func (c *checker) nameReading(e *syntax.Expr, kind expr.Op) *syntax.Expr {
+	stack.Guard()
 	g := c.globals[e.Text]
 	if e.Kind == syntax.Name && g != nil && c.g.Reads(g.value.items...).Has(kind) ||
 		g == nil && (e.Kind == syntax.Name || e.Kind == syntax.Call) && e.Text == kind.String() {

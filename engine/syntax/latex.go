@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"monro/engine/api"
+	"monro/engine/stack"
 )
 
 // Formula is a statement, typeset.
@@ -155,6 +156,7 @@ func bracket(tex string) string {
 }
 
 func (t typesetter) expr(e *Expr) string {
+	stack.Guard()
 	switch e.Kind {
 	case Number:
 		mantissa, exponent, scientific := strings.Cut(e.Text, "e")

@@ -11,7 +11,7 @@ const (
 	MaxText    = 4 << 20 // bytes
 	MaxName    = 100     // characters
 	MaxDepth   = 1000    // operations inside each other, as in a sum that is typed out
-	MaxNesting = 250     // brackets, signs and powers inside each other; a browser's stack has room for little more
+	MaxNesting = 250     // brackets, signs and powers inside each other
 )
 
 // Keywords are the words that begin statements. Elsewhere they are names like any other.

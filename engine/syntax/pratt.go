@@ -3,6 +3,8 @@ package syntax
 import (
 	"strconv"
 	"strings"
+
+	"monro/engine/stack"
 )
 
 // node makes an expression that ends with the last token taken.
@@ -20,6 +22,7 @@ func (p *parser) node(kind Kind, from Span, text string, args ...*Expr) *Expr {
 // expr = ( "not" | "-" | "+" ) expr | expr operator expr | postfix .
 // It takes the operators that bind at least as tightly as level.
 func (p *parser) expr(level int) *Expr {
+	stack.Guard()
 	if p.depth++; p.depth > MaxNesting {
 		fail(p.before.span, "the expression passes the limit of %d levels of nesting: split it with let", MaxNesting)
 	}

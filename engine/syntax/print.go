@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"monro/engine/stack"
+)
 
 // String prints the file in plain spelling, without comments. Parsing the result gives the same tree.
 func (f *File) String() string {
@@ -48,6 +52,7 @@ func (s *Statement) String() string {
 
 // String prints the expression with as few brackets as keep its meaning.
 func (e *Expr) String() string {
+	stack.Guard()
 	switch e.Kind {
 	case Prime:
 		return e.Text + "'"

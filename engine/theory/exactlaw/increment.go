@@ -7,6 +7,7 @@ import (
 
 	"monro/engine/expr"
 	"monro/engine/model"
+	"monro/engine/stack"
 	"monro/engine/theory/expect"
 )
 
@@ -44,6 +45,7 @@ func newRecursion(m *model.Model, coords []int) (*recursion, error) {
 // increment returns next − x. A small step would lose its digits in that difference, so an update that is a
 // polynomial in the step sizes is expanded in them, and x is taken from the first term alone, where it often cancels.
 func (r *recursion) increment(next, x expr.Expr) expr.Expr {
+	stack.Guard()
 	const highest = 8
 	g, steps := r.Graph, r.Leaves(expr.Step)
 	degree := g.Degree([]expr.Expr{next}, steps)[0]

@@ -7,6 +7,7 @@ import (
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
+	"monro/engine/stack"
 )
 
 const (
@@ -33,6 +34,7 @@ type expander struct {
 }
 
 func (x *expander) expand(e expr.Expr) poly {
+	stack.Guard()
 	if x.g.Reads(e)&^random == 0 {
 		return single(key{}, e)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/stack"
 )
 
 // highestPower is the largest exponent whose Hermite expansion is accurate.
@@ -45,6 +46,7 @@ type side struct {
 }
 
 func (s *side) of(e expr.Expr) poly {
+	stack.Guard()
 	if e.IsConst() {
 		return single(key{}, e)
 	}

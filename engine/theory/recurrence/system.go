@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"monro/engine/dense"
+	"monro/engine/stack"
 )
 
 // Term is Weight × factor[Factor] × u[Col], as a part of row Row.
@@ -56,12 +57,13 @@ func (s *System) partition() []block {
 	}
 	const finished = math.MaxInt
 	var blocks []block
-	var stack []int32
-	low := make([]int, len(rows)) // the least depth on the stack that an unknown reaches, and 0 until it is seen
+	var open []int32
+	low := make([]int, len(rows)) // the least depth in open that an unknown reaches, and 0 until it is seen
 	var visit func(i int32)
 	visit = func(i int32) {
-		stack = append(stack, i)
-		depth := len(stack)
+		stack.Guard()
+		open = append(open, i)
+		depth := len(open)
 		low[i] = depth
 		for _, t := range rows[i] {
 			if low[t.Col] == 0 {
@@ -70,11 +72,11 @@ func (s *System) partition() []block {
 			low[i] = min(low[i], low[t.Col])
 		}
 		if low[i] == depth {
-			blocks = append(blocks, newBlock(slices.Clone(stack[depth-1:]), rows))
-			for _, j := range stack[depth-1:] {
+			blocks = append(blocks, newBlock(slices.Clone(open[depth-1:]), rows))
+			for _, j := range open[depth-1:] {
 				low[j] = finished
 			}
-			stack = stack[:depth-1]
+			open = open[:depth-1]
 		}
 	}
 	if s.Lead >= 0 {
