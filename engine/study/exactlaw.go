@@ -2,6 +2,7 @@ package study
 
 import (
 	"math"
+	"slices"
 
 	"monro/engine/api"
 	"monro/engine/model"
@@ -12,21 +13,18 @@ import (
 
 // ExactLaw is a stationary law at the model's own step size, if it can be computed, and the Gaussians to draw beside it.
 type ExactLaw struct {
-	*exactlaw.Result
-	Gaussian *exactlaw.Bell `json:"gaussian,omitempty"`
-	// OneStepGaussian is what the noise's one-step variance would predict, where that differs by a fifth or more.
-	OneStepGaussian *exactlaw.Bell `json:"oneStepGaussian,omitempty"`
+	*api.StationaryLaw
+	api.Gaussians
 }
 
 // exactLaw computes the law of a limit's projection, or says why it cannot.
 // Brief leaves out the curves and the search for the worst direction.
 func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, []api.Assumption) {
-	const name = api.ExactLaw
 	law := &ExactLaw{}
 	if !brief {
-		law.Gaussian = exactlaw.NewBell(limit.Variance)
+		law.Gaussian = exactlaw.Gaussian(limit.Variance)
 		if v := limit.OneStepVariance; v != nil && math.Abs(*v-limit.Variance) > 0.2*limit.Variance {
-			law.OneStepGaussian = exactlaw.NewBell(*v)
+			law.OneStepGaussian = exactlaw.Gaussian(*v)
 		}
 	}
 	target := exactlaw.Target{
@@ -38,15 +36,20 @@ func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, [
 	}
 	result, err := exactlaw.Of(m, target)
 	if err != nil {
-		return law, []api.Assumption{theory.Assume(name, api.Fails, "%v", err).About(limit.State)}
+		return law, []api.Assumption{theory.Assume(api.ExactLaw, api.Unknown, "%v", err).About(limit.State)}
 	}
-	if law.Result = result; brief {
+	if law.StationaryLaw = result; brief {
 		result.Curves = nil
 	}
+	var notes []api.Assumption
 	if l := result.Lattice; l != nil && l.Period > 1 {
-		return law, []api.Assumption{theory.Assume(api.Aperiodic, api.Fails,
+		notes = append(notes, theory.Assume(api.Aperiodic, api.Fails,
 			"%s walks on a lattice with period %d: the exact law is the invariant one, which is the mean of the laws at %[2]d steps in a row",
-			limit.State, l.Period).About(limit.State)}
+			limit.State, l.Period).About(limit.State))
 	}
-	return law, nil
+	if i := slices.IndexFunc(result.Moments[:], math.IsNaN); i >= 0 {
+		notes = append(notes, theory.Assume(api.ExactLaw, api.Unknown,
+			"E Y%s is not given: rare, far values could change it", [...]string{"", "²", "³", "⁴"}[i]).About(limit.State))
+	}
+	return law, notes
 }

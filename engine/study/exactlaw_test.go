@@ -3,6 +3,7 @@ package study
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"monro/engine/api"
@@ -14,7 +15,7 @@ func TestExactLawOfEveryReferenceCase(t *testing.T) {
 		for _, point := range c.Points {
 			for i, want := range point.Projections {
 				result := must(Theory(TheoryRequest{Source: api.Source{Text: c.Text(point.Alpha)}, Direction: c.Inputs.Directions[i], Brief: true}))
-				what, law := fmt.Sprint(c.Name, " at ", point.Alpha), result.Stationary.Result
+				what, law := fmt.Sprint(c.Name, " at ", point.Alpha), result.Stationary.StationaryLaw
 				if c.Inputs.W != 0 && len(c.Inputs.Q) > 1 {
 					if law != nil {
 						t.Errorf("%s: a nonlinear drift in two dimensions has no method, but got %v", what, law.W1)
@@ -33,6 +34,25 @@ func TestExactLawOfEveryReferenceCase(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// A law may be declined and a moment withheld, but one that is given is right.
+func TestExactLawUnderHeavyTailsAndRareJumps(t *testing.T) {
+	check := func(what string, r *TheoryResult, second float64) {
+		if law := r.Stationary.StationaryLaw; law != nil && !math.IsNaN(law.Moments[1]) {
+			reference.Near(t, what, law.Moments[1], second, 1e-4)
+		} else if why := detailOf(r, api.ExactLaw); !strings.HasPrefix(why, "unknown: ") || strings.Contains(why, "chain") {
+			t.Errorf("%s: the reason is %q", what, why)
+		}
+	}
+	check("memory-lms", theoryOfCase("memory-lms"), 2)
+	check("rare-jump", theoryOfCase("rare-jump"), 2/1.99)
+	for _, jump := range []string{"1e6 * b * f", "1e12 * c"} {
+		for _, state := range []string{"state x = 0 | x += a * (xi - x)", "state x = 0 | x += a * (xi - x - 1e-30 * x^3)", "state u = 0 | u' = xi | state x = 0 | x += a * (u - x)"} {
+			text := "step a = 0.01 | noise b ~ bernoulli(1e-12) | noise c ~ bernoulli(1e-24) | noise e ~ normal(0, 1) | noise f ~ normal(0, 1) | let xi = e + " + jump + " | " + state
+			check(text, must(Theory(TheoryRequest{Source: api.Source{Text: lines(text)}, Brief: true})), 2/1.99)
 		}
 	}
 }
@@ -169,7 +189,7 @@ chain z = [0.2 * onehot(i, n) + 0.5 * onehot(if(i == n, 1, i + 1), n) + 0.3 * on
 state x = [0, 0]
 x += alpha * ([exp(sin(z^2)), z / n] - [1, 0.3; 0.3, 2] * x)`
 	s := must(Theory(TheoryRequest{Source: api.Source{Text: text}, Brief: true})).Stationary
-	if s.Result == nil || !(math.Abs(s.W1.Value/1e-5/s.W1Constant-1) < 1e-5) {
+	if s.StationaryLaw == nil || !(math.Abs(s.W1.Value/1e-5/s.W1Constant-1) < 1e-5) {
 		t.Errorf("got %s", api.Encode(s))
 	}
 }

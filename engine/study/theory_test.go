@@ -117,7 +117,7 @@ func TestTheoryHasTheKeysOfItsContract(t *testing.T) {
 
 func TestQuickTheoryLeavesOutTheExactLaw(t *testing.T) {
 	s := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("four-state")}, Quick: true})).Stationary
-	if s.SharpCorrection == nil || s.Result != nil {
+	if s.SharpCorrection == nil || s.StationaryLaw != nil {
 		t.Errorf("got %s", api.Encode(s))
 	}
 }

@@ -4,45 +4,65 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"monro/engine/law"
+	"monro/engine/theory/tolerance"
 )
 
-func newOperator(s *Scalar, g grid) *operator {
+// newOperator takes a step from each node.
+func newOperator(s *Scalar, g grid) (*operator, error) {
 	states := len(s.Stationary)
-	b := &builder{operator: &operator{Chain: s.Chain, grid: g}, stride: g.n + 6*halfStencil}
-	b.lost = [2][]float64{make([]float64, g.n*states), make([]float64, g.n*states)}
+	if err := s.afford(0, 10*float64(g.n*states)); err != nil {
+		return nil, err
+	}
+	b := &builder{budget: s.budget, operator: &operator{Chain: s.Chain, grid: g, lost: make([]loss, g.n*states)}, stride: g.n + 6*halfStencil}
 	b.sums, b.begun = make([]float64, states*b.stride), make([]bool, states*b.stride)
 	var moves []Move
-	for node := range g.n {
-		moves = s.Moves(g.at(node), moves[:0])
+	for node, begun := 0, s.work; node < g.n; node++ {
+		var err error
+		if moves, err = s.Moves(g.at(node), moves[:0]); err != nil {
+			return nil, err
+		}
 		for i, m := range moves {
 			if b.add(node, m); i == len(moves)-1 || moves[i+1].From != m.From {
 				b.flush(node, m.From)
 			}
 		}
+		// The nodes so far tell what the rest will take.
+		rest := (s.work - begun) * float64(g.n-node-1) / float64(node+1)
+		if b.offLattice {
+			return nil, errOffLattice
+		} else if rest > refiningWork || s.afford(rest, float64(len(b.pool)+3*len(b.flows))) != nil {
+			return nil, errCostly
+		}
 	}
-	return b.operator
+	return b.operator, nil
 }
 
 // builder sums the moves from one node and state, so that those that overlap become one flow.
 type builder struct {
+	*budget
 	*operator
 	stride int       // the places of one state in sums: its nodes, with room for stencils on both sides
 	sums   []float64 // the share that reaches each place
 	starts []int     // the places at which stencils start
 	begun  []bool    // whether a place is among them
+
+	firstMove  *int // on a lattice, in nodes
+	offLattice bool
 }
 
-var fewNormals = sync.OnceValue(func() []atom { return hermite(10) })
+var fewNormals = sync.OnceValue(func() []law.Atom { return law.Hermite(10) })
 
 // add shares a move among the nodes. A normal draw that spans several is sampled at them, which keeps its moments to
-// rounding. A narrower one is a few atoms.
+// rounding. A narrower one is a few atoms, as is one that mostly leaves the grid.
 func (b *builder) add(node int, m Move) {
 	switch shift, spread := m.Shift/b.step, m.Spread/b.step; {
-	case spread == 0 || !(spread+math.Abs(shift) < 2*float64(b.n)):
-		b.put(node, m, shift+spread, m.Probability)
-	case spread < 1.3:
+	case spread == 0:
+		b.put(node, m, shift, m.Probability)
+	case spread < 1.3 || !(spread+math.Abs(shift) < 2*float64(b.n)):
 		for _, a := range fewNormals() {
-			b.put(node, m, shift+spread*a.value, m.Probability*a.probability)
+			b.put(node, m, shift+spread*a.Value, m.Probability*a.Weight)
 		}
 	default:
 		b.sample(node, m, float64(node)+shift, spread)
@@ -52,8 +72,11 @@ func (b *builder) add(node int, m Move) {
 // put sends a share of a node's mass a number of nodes away.
 func (b *builder) put(node int, m Move, shift, share float64) {
 	b.work += moveCost
+	if b.lattice {
+		b.noteLatticeMove(shift)
+	}
 	if target := float64(node) + shift; !(target > -halfStencil && target < float64(b.n+halfStencil-1)) {
-		b.lose(node, m.From, shift > 0 || math.IsNaN(shift) && 2*node > b.n, share)
+		b.lose(node, m.From, target, share)
 		return
 	}
 	at := m.To*b.stride + 2*halfStencil + node
@@ -79,7 +102,7 @@ func (b *builder) sample(node int, m Move, centre, spread float64) {
 	ratio := math.Exp(-(z + 0.5/spread) / spread)
 	for count, to := 0, int(first); float64(to) < centre+reach; to++ {
 		if at := m.To*b.stride + 2*halfStencil + to; to < 0 || to >= b.n {
-			b.lose(node, m.From, to > 0, share)
+			b.lose(node, m.From, float64(to), share)
 		} else {
 			if b.sums[at] += share; count%(2*halfStencil) == 0 {
 				b.begin(at)
@@ -88,7 +111,7 @@ func (b *builder) sample(node int, m Move, centre, spread float64) {
 		}
 		share, ratio = share*ratio, ratio*fall
 	}
-	b.work += moveCost + 16*reach
+	b.work += moveCost + 24*reach
 }
 
 func (b *builder) begin(at int) {
@@ -97,12 +120,29 @@ func (b *builder) begin(at int) {
 	}
 }
 
-func (b *builder) lose(node, from int, above bool, share float64) {
-	side := 0
-	if above {
-		side = 1
+// lose notes a share that lands at a place beyond the nodes. One that is not finite leaves by the nearer end.
+func (b *builder) lose(node, from int, place, share float64) {
+	lost := &b.lost[from*b.n+node]
+	if place > 0 || math.IsNaN(place) && 2*node > b.n {
+		lost.above += share
+	} else {
+		lost.below += share
 	}
-	b.lost[side][from*b.n+node] += share
+	if y := b.start + place*b.step; !math.IsNaN(y) {
+		lost.fourth += math.Abs(share) * min(y*y*y*y, 1e200)
+	}
+}
+
+// noteLatticeMove checks that a move is a whole number of nodes, and takes it into the period.
+func (b *builder) noteLatticeMove(shift float64) {
+	whole := int(math.Round(shift))
+	b.offLattice = b.offLattice || !(math.Abs(shift-math.Round(shift)) <= 100*tolerance.OnLattice*max(1, math.Abs(shift)))
+	if b.firstMove == nil {
+		b.firstMove = new(whole)
+	}
+	for other := max(whole-*b.firstMove, *b.firstMove-whole); other != 0; {
+		b.period, other = other, b.period%other
+	}
 }
 
 // flush turns each run of overlapping stencils into a flow.
@@ -127,10 +167,10 @@ func (b *builder) flush(node, from int) {
 
 func (b *builder) record(node, from, to, first int, weights []float64) {
 	for ; len(weights) > 0 && first < 0; first, weights = first+1, weights[1:] {
-		b.lose(node, from, false, weights[0])
+		b.lose(node, from, float64(first), weights[0])
 	}
 	for ; len(weights) > 0 && first+len(weights) > b.n; weights = weights[:len(weights)-1] {
-		b.lose(node, from, true, weights[len(weights)-1])
+		b.lose(node, from, float64(first+len(weights)-1), weights[len(weights)-1])
 	}
 	if len(weights) > 0 {
 		b.left, b.right = max(b.left, node-first), max(b.right, first+len(weights)-1-node)

@@ -5,15 +5,17 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 	"monro/engine/theory/expect"
+	"monro/engine/theory/tolerance"
 )
 
 // errCoarse asks for a finer quadrature before any work is spent on this one.
 var errCoarse = errors.New("the quadrature is too coarse")
 
 // converge solves the recursion, with ever finer quadratures if it needs any, until their error is accepted.
-func (r *recursion) converge(t *Target) (*Result, error) {
+func (r *update) converge(t *Target) (*api.StationaryLaw, error) {
 	r.wanted = 1e-7 * math.Sqrt(t.Alpha)
 	fineness := 0.75
 	result, err := r.solve(t, fineness)
@@ -33,7 +35,7 @@ func (r *recursion) converge(t *Target) (*Result, error) {
 			return nil, err
 		}
 		change := 4*math.Abs(finer.W1.Value-result.W1.Value) + r.misfit*t.sigma(t.Direction)
-		done = change <= max(accepted*finer.W1.Value, 4*finer.W1.Error) || round == 2 || finer.work > 2*budget
+		done = change <= max(tolerance.LawAccepted*finer.W1.Value, 4*finer.W1.Error) || round == 2 || r.work > 4*ampleWork
 		result = finer
 		result.W1.Error += change
 	}
@@ -43,7 +45,7 @@ func (r *recursion) converge(t *Target) (*Result, error) {
 // calibrate holds the outcomes at x against the expectations that located the root, which are adaptive and far more
 // accurate. An error in the mean would move the law by 1/√α times as much, so it is removed. The relative error of the
 // first two moments is noted as the recursion's misfit, and fails the outcomes if finer ones are wanted and affordable.
-func (o *outcomes) calibrate(r *recursion, roots []expr.Expr, x []float64, fineness float64) error {
+func (o *outcomes) calibrate(r *update, roots []expr.Expr, x []float64, fineness float64) error {
 	n := len(roots)
 	squares := expr.Map(roots, func(e expr.Expr) expr.Expr { return r.Graph.Mul(e, e) })
 	inputs, at := r.point(x)
@@ -78,7 +80,7 @@ func (o *outcomes) calibrate(r *recursion, roots []expr.Expr, x []float64, finen
 		return nil
 	}
 	o.correction, r.misfit = gap[:n], max(r.misfit, misfit)
-	if misfit > r.wanted && fineness < 6 && o.work*math.Exp2(float64(o.smooth)) < budget/1000 {
+	if misfit > r.wanted && fineness < 6 && o.work*math.Exp2(float64(o.smooth)) < ampleWork/1000 {
 		r.misfit = 0
 		return errCoarse
 	}
@@ -86,7 +88,7 @@ func (o *outcomes) calibrate(r *recursion, roots []expr.Expr, x []float64, finen
 }
 
 // point returns the recursion's coordinates and the step sizes, with their values at x.
-func (r *recursion) point(x []float64) (inputs []expr.Expr, at []float64) {
+func (r *update) point(x []float64) (inputs []expr.Expr, at []float64) {
 	inputs, at = slices.Clone(r.leaves), slices.Clone(x)
 	for _, step := range r.Steps {
 		inputs, at = append(inputs, step.Leaf), append(at, step.Schedule.Value())

@@ -9,13 +9,14 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/markov"
 	"monro/engine/reference"
 )
 
 // covers checks that a distance is within its stated error of the truth, and that this error is small.
-func covers(t *testing.T, got Distance, want, relative float64) {
+func covers(t *testing.T, got api.Estimate, want, relative float64) {
 	t.Helper()
 	if !(math.Abs(got.Value-want) <= got.Error && got.Error <= relative*want) {
 		t.Errorf("W1 = %.12g ± %.2g by %s, want %.12g to %g", got.Value, got.Error, got.Method, want, relative)
@@ -23,7 +24,7 @@ func covers(t *testing.T, got Distance, want, relative float64) {
 }
 
 // bothWays solves Y′ = (1 − α)Y + √α·ξ(Z) by the transfer product and on the grid, which share only their last step.
-func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product, grid *Law, sigma float64) {
+func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product, grid *api.StationaryLaw, sigma float64) {
 	t.Helper()
 	chain := markov.New(p)
 	pi, _ := chain.Stationary()
@@ -34,7 +35,7 @@ func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product
 		source.Jumps = append(source.Jumps, Jump{From: z, To: z, Probability: 1, Shift: []float64{math.Sqrt(alpha) * noise[z][0]}})
 	}
 	sigma = math.Sqrt(sigma)
-	linear, err := newLinear([][]float64{{-alpha}}, []Source{source})
+	linear, err := newLinear([][]float64{{-alpha}}, []Source{source}, &budget{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,11 +46,11 @@ func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product
 	if err != nil {
 		t.Fatal(err)
 	}
-	scalar := Scalar{Chain: source.Chain, Rate: min(alpha, 2-alpha), Moves: func(y float64, moves []Move) []Move {
+	scalar := Scalar{budget: &budget{}, Chain: source.Chain, Rate: min(alpha, 2-alpha), Moves: func(y float64, moves []Move) ([]Move, error) {
 		for z, j := range source.Jumps {
 			moves = append(moves, Move{z, z, 1, j.Shift[0] - alpha*y, 0})
 		}
-		return moves
+		return moves, nil
 	}}
 	if grid, err = scalar.Law(sigma); err != nil {
 		t.Fatal(err)
@@ -66,7 +67,7 @@ func TestHalvedCoinFlipsAreUniform(t *testing.T) {
 	for y := -8.0; y < 8; y += 1e-3 {
 		want += quad.Fixed(func(y float64) float64 { return math.Abs(uniform.CDF(y) - distuv.UnitNormal.CDF(y/sigma)) }, y, y+1e-3, 4, nil, 0)
 	}
-	for _, law := range []*Law{product, grid} {
+	for _, law := range []*api.StationaryLaw{product, grid} {
 		covers(t, law.W1, want, 1e-5)
 		reference.Within(t, "E Y⁴", law.Moments[3], 0.8, 1e-8)
 		c := law.Curves
@@ -109,7 +110,7 @@ func TestMethodsAgreeWithinTheirErrors(t *testing.T) {
 			row[i] = 1 - dense.Dot(row, ones(states))
 		}
 		product, grid, sigma := bothWays(t, p, xi, alpha)
-		covers(t, Distance{Value: grid.W1.Value, Error: grid.W1.Error + product.W1.Error, Method: grid.W1.Method}, product.W1.Value, 2e-4)
+		covers(t, api.Estimate{Value: grid.W1.Value, Error: grid.W1.Error + product.W1.Error, Method: grid.W1.Method}, product.W1.Value, 2e-4)
 		for n, moment := range grid.Moments {
 			reference.Within(t, "moment", moment, product.Moments[n], 1e-7*math.Pow(sigma, float64(n+1)))
 		}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
 	"monro/engine/theory/expect"
 )
@@ -18,14 +19,13 @@ type density struct {
 		Prob(x float64) float64
 		CDF(x float64) float64
 	}
-	cuts  []float64
-	shape Shape
+	cuts []float64
 }
 
 var densities = map[model.Law]density{
-	model.Normal:  {distuv.UnitNormal, []float64{-8.4, -5, -2.4, 0, 2.4, 5, 8.4}, Normal},
-	model.Uniform: {distuv.UnitUniform, []float64{0, 0.25, 0.5, 0.75, 1}, Uniform},
-	model.Laplace: {distuv.Laplace{Scale: 1}, []float64{-37, -22, -12, -6, -2, 0, 2, 6, 12, 22, 37}, Laplace},
+	model.Normal:  {distuv.UnitNormal, []float64{-8.4, -5, -2.4, 0, 2.4, 5, 8.4}},
+	model.Uniform: {distuv.UnitUniform, []float64{0, 0.25, 0.5, 0.75, 1}},
+	model.Laplace: {distuv.Laplace{Scale: 1}, []float64{-37, -22, -12, -6, -2, 0, 2, 6, 12, 22, 37}},
 }
 
 // draw turns one draw into atoms, given the state, the chains and the earlier draws.
@@ -35,10 +35,10 @@ type draw struct {
 	most      int // about how many atoms it has
 	arguments *expr.Program
 	values    []float64
-	list      []atom // reused; for a continuous draw with no breaks, fixed
+	list      []law.Atom // reused; for a continuous draw with no breaks, fixed
 	breaks    []crossing
-	flat      bool   // the expressions are constant in it between breaks
-	rule      []atom // Gauss–Legendre on (0, 1)
+	flat      bool       // the expressions are constant in it between breaks
+	rule      []law.Atom // Gauss–Legendre on (0, 1)
 }
 
 // crossing marks where an expression has a jump or a kink in a draw: at the zeros of a function, or at its whole values.
@@ -48,7 +48,7 @@ type crossing struct {
 }
 
 // prepareDraws compiles the draws, whose leaves start at leaves[first].
-func (r *recursion) prepareDraws(needed []model.Draw, roots, leaves []expr.Expr, first int, fineness float64) []*draw {
+func (r *update) prepareDraws(needed []model.Draw, roots, leaves []expr.Expr, first int, fineness float64) []*draw {
 	g := r.Graph
 	all, smooth := slices.Clone(roots), 0
 	for _, d := range needed {
@@ -57,7 +57,7 @@ func (r *recursion) prepareDraws(needed []model.Draw, roots, leaves []expr.Expr,
 			smooth++
 		}
 	}
-	if r.gentle {
+	if r.smallStep {
 		smooth = 3
 	}
 	nodes := int(fineness * 64 / math.Exp2(float64(min(smooth, 3)))) // 32 for one draw, and 8 each for three
@@ -115,7 +115,7 @@ func (d *draw) prepareContinuous(nodes int) {
 	d.rule = legendre(6 + nodes/4)
 	switch {
 	case d.Law == model.Normal && len(d.breaks) == 0:
-		d.list = hermite(nodes)
+		d.list = law.Hermite(nodes)
 	case d.Law == model.Uniform && len(d.breaks) == 0:
 		d.list = legendre(nodes)
 	default:
@@ -125,7 +125,7 @@ func (d *draw) prepareContinuous(nodes int) {
 }
 
 // atoms returns the draw's values and their probabilities, which last until the next call.
-func (d *draw) atoms(inputs []float64, work *float64) []atom {
+func (d *draw) atoms(inputs []float64, work *float64) []law.Atom {
 	if expect.Continuous(d.Draw) {
 		if len(d.breaks) > 0 {
 			d.integrate(d.cuts(inputs, work))
@@ -136,11 +136,11 @@ func (d *draw) atoms(inputs []float64, work *float64) []atom {
 	weights := d.arguments.Eval(inputs, d.values)
 	switch d.list = d.list[:0]; d.Law {
 	case model.Rademacher:
-		d.list = append(d.list, atom{-1, 0.5}, atom{1, 0.5})
+		d.list = append(d.list, law.Atom{Value: -1, Weight: 0.5}, law.Atom{Value: 1, Weight: 0.5})
 		return d.list
 	case model.Bernoulli:
 		p := min(max(weights[0], 0), 1)
-		d.list = append(d.list, atom{0, 1 - p}, atom{1, p})
+		d.list = append(d.list, law.Atom{Value: 0, Weight: 1 - p}, law.Atom{Value: 1, Weight: p})
 		return d.list
 	case model.Index:
 		weights = slices.Repeat([]float64{1}, int(min(max(weights[0], 1), float64(d.most))))
@@ -151,30 +151,30 @@ func (d *draw) atoms(inputs []float64, work *float64) []atom {
 	}
 	total := floats.Sum(weights)
 	for i, w := range weights {
-		d.list = append(d.list, atom{float64(i + 1), w / total})
+		d.list = append(d.list, law.Atom{Value: float64(i + 1), Weight: w / total})
 	}
 	return d.list
 }
 
 // integrate sets the atoms to a Gauss rule on each piece between cuts, with the piece's exact probability.
 func (d *draw) integrate(cuts []float64) {
-	law := densities[d.Law].law
+	density := densities[d.Law].law
 	d.list = d.list[:0]
 	for i, high := range cuts[1:] {
 		low := cuts[i]
-		mass := law.CDF(high) - law.CDF(low)
+		mass := density.CDF(high) - density.CDF(low)
 		if d.flat {
-			d.list = append(d.list, atom{(low + high) / 2, mass})
+			d.list = append(d.list, law.Atom{Value: (low + high) / 2, Weight: mass})
 			continue
 		}
 		first, total := len(d.list), 0.0
 		for _, node := range d.rule {
-			x := low + (high-low)*node.value
-			d.list = append(d.list, atom{x, node.probability * law.Prob(x)})
-			total += d.list[len(d.list)-1].probability
+			x := low + (high-low)*node.Value
+			d.list = append(d.list, law.Atom{Value: x, Weight: node.Weight * density.Prob(x)})
+			total += d.list[len(d.list)-1].Weight
 		}
 		for k := first; k < len(d.list); k++ {
-			d.list[k].probability *= mass / total
+			d.list[k].Weight *= mass / total
 		}
 	}
 }

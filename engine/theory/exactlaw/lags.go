@@ -5,20 +5,25 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/theory/tolerance"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
-var errUnstable = errors.New("the recursion does not settle at this step size: it is unstable, or would take over 1e17 steps")
+var errUnstable = errors.New("at this step size the recursion does not forget its start within 1e17 steps")
 
 // powers holds A^(2^k) − I for k = 0, 1, …, until A^(2^k) is negligible.
 // Leaving out the identity keeps the digits of a slow mode.
 type powers []*mat.Dense
 
-func newPowers(drift [][]float64) (powers, error) {
+func newPowers(drift [][]float64, b *budget) (powers, error) {
 	d := len(drift)
 	p := powers{mat.NewDense(d, d, slices.Concat(drift...))}
 	for len(p) < 60 {
+		if b.work += math.Pow(float64(d), 3); b.afford(0, float64(len(p)*d*d)) != nil {
+			return nil, errCostly
+		}
 		last := p[len(p)-1]
 		var next mat.Dense
 		next.Mul(last, last)
@@ -88,7 +93,7 @@ func (p powers) gramian(s *Source) *mat.Dense {
 		weight := s.Stationary[j.From] * j.Probability
 		q.RankOne(q, weight, mat.NewVecDense(d, j.Shift), mat.NewVecDense(d, j.Shift))
 		for _, load := range j.Loads {
-			q.RankOne(q, weight, mat.NewVecDense(d, load.Vector), mat.NewVecDense(d, load.Vector))
+			q.RankOne(q, weight*load.Law.CentralMoment(2), mat.NewVecDense(d, load.Vector), mat.NewVecDense(d, load.Vector))
 		}
 	}
 	for k := range p {
@@ -103,18 +108,18 @@ func (p powers) gramian(s *Source) *mat.Dense {
 // stream is a centred source with what is needed to follow it into the past.
 type stream struct {
 	*Source
-	powers   powers
-	gramian  *mat.Dense
-	stepCost float64    // the work of one step, for one frequency
-	memory   int        // the steps in which the chain forgets, if relaxing over a panel costs less than collocation; else 0
-	slow     *slowChain // set if panels are crossed by series
-	bySeries *stream    // the same stream with slow set, if that may pay
+	powers      powers
+	gramian     *mat.Dense
+	stepCost    float64    // the work of one step, for one frequency
+	mixingSteps int        // the steps in which the chain forgets, if relaxing over a panel costs less than collocation; else 0
+	slow        *slowChain // set if panels are crossed by series
+	bySeries    *stream    // the same stream with slow set, if that may pay
 }
 
 func newStream(s *Source, a powers) *stream {
 	st := &stream{Source: s, powers: a, gramian: a.gramian(s)}
 	st.stepCost = 8*float64(len(s.Jumps)) + 2*s.mixCost() + 25*s.draws()
-	st.memory = s.memory(int(min(2*st.panelCost(), ceiling/500) / (stages * st.stepCost)))
+	st.mixingSteps = s.mixingSteps(int(min(2*st.panelCost(), mostWork/600) / (stages * st.stepCost)))
 	if slow := newSlowChain(s); slow != nil {
 		st.bySeries = &stream{Source: s, powers: a, gramian: st.gramian, stepCost: st.stepCost, slow: slow}
 	}
@@ -132,24 +137,24 @@ func (s *stream) panelCost() float64 {
 	if s.slow != nil {
 		return 4 * degree * float64(len(s.Stationary))
 	}
-	if s.memory > 0 {
-		return nodes + stages*float64(s.memory)*s.stepCost
+	if s.mixingSteps > 0 {
+		return nodes + stages*float64(s.mixingSteps)*s.stepCost
 	}
 	n := float64(stages * len(s.Stationary))
 	return nodes + n*n*(n+12)
 }
 
-// schedule cuts the past into single steps and panels, newest first. The noise of j steps ago enters u·Y with
+// lagPlan cuts the past into single steps and panels, newest first. The noise of j steps ago enters u·Y with
 // the weight uAʲ; a panel is a stretch over which that weight is close to a polynomial.
-type schedule struct {
+type lagPlan struct {
 	*stream
 	spans     []span
 	cost      float64 // the work for one frequency
-	work      float64 // that of making the schedule
+	work      float64 // that of making the plan
 	panels    bool
 	scale     float64 // the norm of u
 	low, high float64 // bounds on u·Y
-	jump      float64 // the most that one step's shift adds to it
+	jump      float64 // the most that one step adds to it, of the jumps that count in its fourth moment
 	highest   float64 // the frequency up to which the panels' series converge
 }
 
@@ -160,14 +165,14 @@ type span struct {
 }
 
 const (
-	forgotten     = 1e-8 // the share of the law's scale that comes from before the schedule's start
+	forgotten     = 1e-8 // the share of the law's scale that comes from before the plan's start
 	shortestPanel = 48
 )
 
-// schedule plans the sum over the past for u·Y, by series if they cost less and converge.
-func (s *stream) schedule(u []float64, fineness float64) (*schedule, error) {
+// plan lays out the sum over the past for u·Y, by series if they cost less and converge.
+func (s *stream) plan(u []float64, fineness float64) (*lagPlan, error) {
 	plan, err := s.cut(u, fineness)
-	if s.bySeries == nil || err == nil && plan.cost*edgeOrder < budget/10 {
+	if s.bySeries == nil || err == nil && plan.cost*edgeOrder < ampleWork/10 {
 		return plan, err
 	}
 	other, failed := s.bySeries.cut(u, fineness)
@@ -178,16 +183,16 @@ func (s *stream) schedule(u []float64, fineness float64) (*schedule, error) {
 }
 
 // cut divides the past into spans. With fineness, panels grow narrower and their approaches longer.
-func (s *stream) cut(u []float64, fineness float64) (*schedule, error) {
+func (s *stream) cut(u []float64, fineness float64) (*lagPlan, error) {
 	scale := s.norm(u)
-	plan := &schedule{stream: s, scale: scale}
+	plan := &lagPlan{stream: s, scale: scale}
 	shortest := max(shortestPanel, math.Ceil(s.panelCost()/s.stepCost))
 	if s.slow != nil {
 		shortest = max(shortest, math.Ceil(panelMixing*s.slow.mixing))
 	}
 	length := shortest
 	for v := u; s.norm(v) > forgotten*scale; {
-		if plan.cost*edgeOrder > ceiling/2 || len(plan.spans)*(len(u)+8) > 1e7 {
+		if plan.cost*edgeOrder+plan.work > refiningWork || len(plan.spans)*(len(u)+8) > mostEntries {
 			return nil, errCostly
 		}
 		if !s.smooth(v, length*fineness, scale) {
@@ -202,7 +207,7 @@ func (s *stream) cut(u []float64, fineness float64) (*schedule, error) {
 		for longer := math.Ceil(1.15 * length); length < 1e17 && s.smooth(v, longer*fineness, scale); longer = math.Ceil(1.15 * length) {
 			length = longer
 		}
-		p := newPanel(s.powers, v, length, int(float64(s.memory)*math.Pow(fineness, 0.7)))
+		p := newPanel(s.powers, v, length, int(float64(s.mixingSteps)*math.Pow(fineness, 0.7)))
 		plan.add(span{panel: p}, s.panelCost())
 		for m, weight := range p.weights {
 			plan.widen(weight, p.counts[m])
@@ -214,16 +219,18 @@ func (s *stream) cut(u []float64, fineness float64) (*schedule, error) {
 	return plan, nil
 }
 
-func (plan *schedule) add(next span, cost float64) {
+func (plan *lagPlan) add(next span, cost float64) {
 	plan.spans = append(plan.spans, next)
 	plan.cost += cost
-	plan.work += float64(len(plan.Jumps[0].Shift)) * (200 + 3*float64(len(plan.Jumps)))
+	plan.work += float64(len(plan.Jumps[0].Shift)) * (200 + 3*float64(len(plan.Jumps)+len(plan.Jumps[0].Shift)) + 6*plan.draws())
 }
 
-func (plan *schedule) widen(weight []float64, steps float64) {
+func (plan *lagPlan) widen(weight []float64, steps float64) {
 	low, high := plan.reach(weight)
 	for _, j := range plan.Jumps {
-		plan.jump = max(plan.jump, math.Abs(floats.Dot(weight, j.Shift)))
+		if size := j.size(weight); size > plan.jump && plan.Stationary[j.From]*j.Probability*steps*math.Pow(size/plan.scale, 4) > tolerance.Edge/1000 {
+			plan.jump = size
+		}
 	}
 	plan.low += steps * low
 	plan.high += steps * high
@@ -237,7 +244,7 @@ func (s *stream) smooth(v []float64, length, scale float64) bool {
 		next := s.powers.advance(v, stride)
 		floats.Sub(next, v)
 		v = next
-		if order == 3 && s.memory == 0 && s.norm(v) > 1e-4*scale {
+		if order == 3 && s.mixingSteps == 0 && s.norm(v) > 1e-4*scale {
 			return false
 		}
 	}

@@ -1,68 +1,65 @@
 package exactlaw
 
 import (
+	"cmp"
 	"errors"
 	"math"
+
+	"monro/engine/api"
+	"monro/engine/theory/tolerance"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Lattice describes a recursion whose every move is a multiple of Spacing. Its law is the invariant law on the lattice
-// through its start. If Period exceeds 1, the law at any one step lies on a part of the lattice, Period times as coarse.
-type Lattice struct {
-	Spacing float64 `json:"spacing"`
-	Period  int     `json:"period"`
-}
+var errOffLattice = errors.New("a move leaves the lattice")
 
 // onLattice is Law for a recursion whose moves are piecewise constant in the state, started at origin.
 // If they span no lattice, or one too fine to hold, the law is found on a grid.
-func (s *Scalar) onLattice(origin, sigma float64) (*Result, error) {
-	lattice := s.lattice(sigma)
-	if lattice.Spacing > 1e-4*sigma {
-		if math.IsNaN(origin) {
-			return nil, errStart
-		}
-		if law, err := s.latticeLaw(origin, lattice.Spacing, sigma); err == nil {
-			return &Result{Law: *law, Lattice: &lattice}, nil
-		} else if !errors.Is(err, errCostly) {
-			return nil, err
-		}
-	}
-	law, err := s.Law(sigma)
+func (s *Scalar) onLattice(origin, sigma float64) (*api.StationaryLaw, error) {
+	spacing, err := s.guessSpacing(sigma)
 	if err != nil {
 		return nil, err
 	}
-	law.W1.Error += lattice.Spacing / 2
-	return &Result{Law: *law}, nil
+	if spacing > 1e-4*sigma {
+		result, err := s.latticeLaw(origin, spacing, sigma)
+		if !errors.Is(err, errCostly) && !errors.Is(err, errOffLattice) {
+			return result, err
+		}
+	}
+	result, err := s.Law(sigma)
+	if err == nil {
+		result.W1.Error += spacing / 2
+	}
+	return result, err
 }
 
-// lattice finds the greatest common divisor of the moves, and of their differences, across the law's range.
-func (s *Scalar) lattice(sigma float64) Lattice {
+// guessSpacing finds the greatest common divisor of the moves from some points. Those from every node must bear it out.
+func (s *Scalar) guessSpacing(sigma float64) (spacing float64, err error) {
 	var moves []Move
 	for y := -12.0; y <= 12; y += 0.25 {
-		moves = s.Moves(y*sigma, moves)
+		if moves, err = s.Moves(y*sigma, moves); err != nil || s.afford(0, 5*float64(len(moves))) != nil {
+			return 0, cmp.Or(err, errCostly)
+		}
 	}
 	size := 0.0
 	for _, m := range moves {
 		size = max(size, math.Abs(m.Shift))
 	}
-	divisor := func(a, b float64) float64 {
-		for math.Abs(b) > 1e-9*size {
-			a, b = b, math.Remainder(a, b)
-		}
-		return math.Abs(a)
-	}
-	spacing, coarse := 0.0, 0.0
 	for _, m := range moves {
-		spacing, coarse = divisor(spacing, m.Shift), divisor(coarse, m.Shift-moves[0].Shift)
+		for other := m.Shift; math.Abs(other) > tolerance.OnLattice*size; {
+			spacing, other = math.Abs(other), math.Remainder(spacing, other)
+		}
 	}
-	return Lattice{Spacing: size / math.Round(size/spacing), Period: int(math.Round(coarse / spacing))}
+	return size / math.Round(size/spacing), nil
 }
 
-func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*Law, error) {
+func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*api.StationaryLaw, error) {
+	if math.IsNaN(origin) {
+		return nil, errStart
+	}
 	half := int(9*sigma/spacing) + 8
 	g := grid{start: math.Mod(origin, spacing) - float64(half)*spacing, step: spacing, n: 2 * half, lattice: true}
-	l, _, err := s.enclose(g)
+	l, err := s.enclose(g)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +70,11 @@ func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*Law, error) {
 		w1 += stairDistance(cdf.values[i+1], l.at(i), l.at(i+1), sigma)
 	}
 	rounding := 4e-16 * (float64(l.n)*l.width() + math.Abs(origin))
-	distance := Distance{Value: w1, Error: l.error(s) + rounding, Method: "lattice, solved by elimination"}
-	return &Law{W1: distance, Moments: l.moments(), Sine: l.expect(math.Sin), Curves: cdf.curves(sigma)}, nil
+	distance := api.Estimate{Value: w1, Error: l.error(s) + rounding, Method: "lattice, solved by elimination"}
+	return &api.StationaryLaw{
+		W1: distance, Moments: l.moments(), Sine: l.expect(math.Sin), Curves: cdf.curves(sigma),
+		Lattice: &api.Lattice{Spacing: spacing, Period: l.period},
+	}, nil
 }
 
 // stairDistance returns the integral of |f − Φ| from a to b, where Φ is the distribution function of N(0, sigma²).

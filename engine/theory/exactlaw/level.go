@@ -5,28 +5,34 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"monro/engine/theory/tolerance"
+
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 )
 
 // level is the stationary law on one grid.
 type level struct {
+	*budget
 	grid
 	joint     []float64  // masses by chain state, then by node
 	mass      []float64  // by node
 	leak      [2]float64 // the mass that leaves below and above in one relaxation time
+	far       float64    // from 0, of the grid's ends or of where that mass lands, in the mean of fourth powers
+	period    int        // on a lattice
 	unsettled float64    // what further iteration could still change in ∫F
 	direct    bool
-	work      float64
+	cost      float64 // the work of finding it
 }
 
 // solveOn finds the stationary masses by elimination or by iteration, whichever costs less.
 // Iteration starts from coarser, which is nil or the law on a grid of half as many nodes.
 func (s *Scalar) solveOn(g grid, coarser *level) (*level, error) {
-	if moves := len(s.Moves(0, nil)); (s.Cost+moveCost*float64(moves))*float64(g.n) > ceiling/2 {
-		return nil, errCostly
+	begun := s.work
+	o, err := newOperator(s, g)
+	if err != nil {
+		return nil, err
 	}
-	o := newOperator(s, g)
 	relaxations := 35.0
 	if coarser != nil {
 		relaxations = 7
@@ -35,15 +41,16 @@ func (s *Scalar) solveOn(g grid, coarser *level) (*level, error) {
 	if g.lattice {
 		iterating = math.Inf(1) // a periodic walk would not settle
 	}
-	if min(iterating, o.directCost()) > ceiling/2 {
+	direct := o.directCost()
+	if cost := min(iterating, direct); cost > refiningWork || s.afford(cost, 0) != nil {
 		return nil, errCostly
 	}
-	l := &level{grid: g, work: o.work + s.Cost*float64(g.n), direct: o.directCost() < iterating}
+	l := &level{budget: s.budget, grid: g, direct: direct < iterating, period: o.period}
 	origin := min(max(int(math.Round(-g.start/g.step)), 0), g.n-1)
 	switch {
 	case l.direct:
 		l.joint = o.solve(origin)
-		l.work += o.directCost()
+		l.work += direct
 	case coarser != nil:
 		l.joint = coarser.doubled()
 		l.iterate(o, s.relaxation(), 0.01)
@@ -55,11 +62,12 @@ func (s *Scalar) solveOn(g grid, coarser *level) (*level, error) {
 		l.iterate(o, s.relaxation(), 1e-13)
 	}
 	l.normalise()
-	for side, lost := range o.lost {
-		for i, share := range lost {
-			l.leak[side] += math.Abs(share*l.joint[i]) * s.relaxation()
-		}
+	fourth := 0.0
+	for i, lost := range o.lost {
+		exposed := math.Abs(l.joint[i]) * s.relaxation()
+		l.leak[0], l.leak[1], fourth = l.leak[0]+exposed*math.Abs(lost.below), l.leak[1]+exposed*math.Abs(lost.above), fourth+exposed*lost.fourth
 	}
+	l.far, l.cost = max(-l.start, l.at(l.n), math.Pow(fourth/(l.leak[0]+l.leak[1]+1e-300), 0.25)), s.work-begun
 	if math.IsNaN(l.leak[0] + l.leak[1]) {
 		return nil, errEscapes
 	}
@@ -78,7 +86,7 @@ func (l *level) normalise() {
 func (l *level) iterate(o *operator, relaxation, factor float64) {
 	spare := make([]float64, len(l.joint))
 	l.normalise()
-	first := 0.0
+	first, begun := 0.0, l.work
 	for range 300 {
 		before := l.mass
 		for range int(relaxation) {
@@ -93,7 +101,7 @@ func (l *level) iterate(o *operator, relaxation, factor float64) {
 			change = max(change, math.Abs(integral))
 		}
 		first, l.unsettled = max(first, change), 10*change
-		if !(change > max(factor*first, 1e-14*l.width())) || l.work > patience {
+		if !(change > max(factor*first, 1e-14*l.width())) || l.afford(relaxation*o.stepCost(), 0) != nil || l.work > begun+refiningWork {
 			return
 		}
 	}
@@ -137,7 +145,7 @@ func (l *level) sine(terms spectrum) float64 {
 	switch {
 	case l.step < 1:
 		return l.expect(math.Sin)
-	case spectrum{phi: terms.phi[:l.n/3]}.tail() < 1e-7:
+	case spectrum{phi: terms.phi[:l.n/3]}.tail() < tolerance.Spectrum:
 		return 0
 	}
 	return math.NaN()
@@ -145,12 +153,11 @@ func (l *level) sine(terms spectrum) float64 {
 
 // moments returns E Y … E Y⁴, but NaN for one that the tail beyond the grid could change: it may be infinite.
 func (l *level) moments() (moments [4]float64) {
-	far := max(-l.start, l.at(l.n))
 	for i := range moments {
 		order := float64(i + 1)
 		moments[i] = l.expect(func(y float64) float64 { return math.Pow(y, order) })
 		size := l.expect(func(y float64) float64 { return math.Pow(math.Abs(y), order) })
-		if (l.leak[0]+l.leak[1])*math.Pow(far, order) > 1e-5*size {
+		if (l.leak[0]+l.leak[1])*math.Pow(l.far, order) > tolerance.LawMoment*size {
 			moments[i] = math.NaN()
 		}
 	}

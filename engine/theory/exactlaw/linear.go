@@ -4,11 +4,14 @@ import (
 	"math"
 	"math/cmplx"
 
+	"monro/engine/theory/tolerance"
+
 	"gonum.org/v1/gonum/floats"
 )
 
 // Linear is the recursion X′ = X + drift·X + noise, where the noise is the sum of independent sources.
 type Linear struct {
+	*budget
 	powers  powers
 	streams []*stream
 	offset  []float64 // the mean of the noise
@@ -23,14 +26,19 @@ type Projection struct {
 }
 
 // newLinear prepares a recursion. It fails if the recursion is not stable.
-func newLinear(drift [][]float64, sources []Source) (*Linear, error) {
-	a, err := newPowers(drift)
+func newLinear(drift [][]float64, sources []Source, b *budget) (*Linear, error) {
+	a, err := newPowers(drift, b)
 	if err != nil {
 		return nil, err
 	}
 	d := len(drift)
-	l := &Linear{powers: a, offset: make([]float64, d), size: make([]float64, d), spread: make([]float64, d)}
+	l := &Linear{budget: b, powers: a, offset: make([]float64, d), size: make([]float64, d), spread: make([]float64, d)}
 	for _, source := range sources {
+		work := float64(d*d) * (float64(2*len(a)*d+len(source.Jumps)) + source.draws()) // of its Gramian
+		if err := b.afford(work, float64(len(sources)*d*d)); err != nil {
+			return nil, err
+		}
+		b.work += work
 		centred, mean := source.centred()
 		floats.Add(l.offset, mean)
 		centred, _ = centred.centred() // a large mean leaves its rounding behind
@@ -43,13 +51,13 @@ func newLinear(drift [][]float64, sources []Source) (*Linear, error) {
 
 // product computes the characteristic function of a projection, less its mean, and counts the work.
 type product struct {
-	plans     []*schedule
+	*budget
+	plans     []*lagPlan
 	panels    bool
 	cost      float64 // for one frequency
 	mean      float64
 	rounding  float64
 	low, high float64 // bounds on Y less its mean
-	work      *float64
 }
 
 // mean returns E Y, and how far the rounding of the recursion's coefficients and of its phases may move the law.
@@ -77,27 +85,27 @@ func (l *Linear) mean(q Projection) (mean, rounding float64) {
 	return mean, rounding
 }
 
-func (l *Linear) project(q Projection, fineness float64, work *float64) (*product, error) {
-	p := &product{work: work}
+func (l *Linear) project(q Projection, fineness float64) (*product, error) {
+	p := &product{budget: l.budget}
 	p.mean, p.rounding = l.mean(q)
 	for _, s := range l.streams {
-		plan, err := s.schedule(q.Weights, fineness)
+		plan, err := s.plan(q.Weights, fineness)
 		if err != nil {
 			return nil, err
 		}
 		p.plans, p.panels, p.cost = append(p.plans, plan), p.panels || plan.panels, p.cost+plan.cost
 		p.low, p.high = p.low+plan.low, p.high+plan.high
-		*work += plan.work
-	}
-	if p.cost*edgeOrder > ceiling/2 {
-		return nil, errCostly
+		l.work += plan.work
+		if p.cost*edgeOrder > refiningWork || l.afford(p.cost*edgeOrder, 0) != nil {
+			return nil, errCostly
+		}
 	}
 	return p, nil
 }
 
 // values returns the characteristic function at t = first·spacing, (first + 1)·spacing, ….
 func (p *product) values(spacing float64, first, count int) []complex128 {
-	*p.work += p.cost * float64(count)
+	p.work += p.cost * float64(count)
 	phi := make([]complex128, count)
 	for f := range phi {
 		phi[f] = 1
@@ -139,7 +147,7 @@ func (p *product) extend(s spectrum, count int) spectrum {
 	for f, phi := range p.values(spacing, first, count-first) {
 		s.phi = append(s.phi, phi*cmplx.Rect(1, float64(first+f)*spacing*(s.mean-s.start)))
 	}
-	s.complete = s.tail() < 1e-7
+	s.complete = s.tail() < tolerance.Spectrum
 	return s
 }
 
@@ -149,15 +157,15 @@ func (p *product) enclose(sigma float64) (s spectrum, edge float64, err error) {
 	for _, plan := range p.plans {
 		reach = max(reach, 2.5*plan.jump) // or a rare jump could pass over the ends unseen
 	}
-	for ; *p.work < ceiling; reach *= 1.6 {
+	for ; p.afford(p.cost*edgeOrder, 0) == nil; reach *= 1.6 {
 		s, whole := p.window(reach)
 		if s = p.extend(s, edgeOrder+1); whole {
 			return s, 0, nil
 		}
-		if edge = s.edgeMass(); edge < 1e-9 {
+		if edge = s.edgeMass(); edge < tolerance.Edge {
 			return s, edge, nil
 		}
-		*p.work += s.cost()
+		p.work += s.cost()
 	}
 	return s, 0, errCostly
 }
@@ -185,5 +193,11 @@ func (p *product) moments(window spectrum) [4]float64 {
 		taylor[1] += value * complex(slope, 0)
 	}
 	m, second, third, fourth := p.mean, -2*real(taylor[0]), -6*imag(taylor[1]), 24*real(taylor[1])
-	return [4]float64{m, second + m*m, third + m*(3*second+m*m), fourth + m*(4*third+m*(6*second+m*m))}
+	moments := [4]float64{m, second + m*m, third + m*(3*second+m*m), fourth + m*(4*third+m*(6*second+m*m))}
+	for i := 1; i < len(moments); i++ { // a rare jump can make the frequencies so low that rounding hides a moment
+		if order := float64(i + 1); 1e-13/math.Pow(spacing, order) > tolerance.LawMoment*max(math.Abs(moments[i]), math.Pow(second, order/2)) || !(second > 0) {
+			moments[i] = math.NaN()
+		}
+	}
+	return moments
 }

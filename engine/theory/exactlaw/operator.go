@@ -61,6 +61,9 @@ type flow struct {
 	begin, end     int32 // the weights, in the operator's pool
 }
 
+// loss is the shares of a mass that leave the grid, and their sum weighted by the fourth power of where they land.
+type loss struct{ below, above, fourth float64 }
+
 // operator is one step of a scalar recursion, acting on signed masses that are stored by chain state, then by node.
 // Mass that leaves the grid is lost.
 type operator struct {
@@ -68,9 +71,9 @@ type operator struct {
 	grid
 	flows       []flow
 	pool        []float64
-	lost        [2][]float64 // the share of each mass that leaves below and above
-	left, right int          // the farthest that a flow reaches, in nodes
-	work        float64      // that of building it
+	lost        []loss // of each mass
+	period      int    // on a lattice: the greatest common divisor of the differences between moves
+	left, right int    // the farthest that a flow reaches, in nodes
 }
 
 // stepCost is the work of one call of apply.
@@ -105,10 +108,13 @@ func (o *operator) apply(mass, spare []float64) {
 	}
 }
 
-// directCost is the work of solve.
+// directCost is the work of solve, or infinite if its matrix is too large.
 func (o *operator) directCost() float64 {
 	states := float64(len(o.Stationary))
 	left, right := float64(o.left+1)*states, float64(o.right+1)*states
+	if float64(o.n)*states*min(left+right, float64(o.n)*states) > 2*mostEntries {
+		return math.Inf(1)
+	}
 	return float64(o.n) * states * (right*left + 10*(left+right))
 }
 
@@ -152,8 +158,8 @@ func (o *operator) solve(origin int) []float64 {
 			}
 		})
 	}
-	for i, below := range o.lost[0] {
-		move(i%o.n, i/o.n, -1, 0, below+o.lost[1][i])
+	for i, lost := range o.lost {
+		move(i%o.n, i/o.n, -1, 0, lost.below+lost.above)
 	}
 	pin := &rows[index(origin, last)]
 	clear(pin.Entries)

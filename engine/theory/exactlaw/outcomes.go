@@ -11,7 +11,7 @@ import (
 	"monro/engine/theory/expect"
 )
 
-var errHeavy = errors.New("the noise has Student's law, whose power tails no window or grid can hold")
+var errHeavy = errors.New("a draw has Student's law, for which it has no method")
 
 const mostOutcomes = 300_000
 
@@ -33,7 +33,7 @@ type outcomes struct {
 }
 
 // newOutcomes prepares the roots. Quadratures have more nodes in proportion to fineness.
-func (r *recursion) newOutcomes(roots []expr.Expr, x []float64, fineness float64) (*outcomes, error) {
+func (r *update) newOutcomes(roots []expr.Expr, x []float64, fineness float64) (*outcomes, error) {
 	o := &outcomes{count: len(roots)}
 	if err := o.setChains(r, roots, x); err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (r *recursion) newOutcomes(roots []expr.Expr, x []float64, fineness float64
 }
 
 // setChains joins the chains that the roots read. The stationary law of one that the state controls is that at x.
-func (o *outcomes) setChains(r *recursion, roots []expr.Expr, x []float64) error {
+func (o *outcomes) setChains(r *update, roots []expr.Expr, x []float64) error {
 	chains, _ := expect.Sources(r.Model, roots)
 	var leaves []expr.Expr
 	for _, c := range chains {
@@ -103,7 +103,7 @@ func (o *outcomes) setChains(r *recursion, roots []expr.Expr, x []float64) error
 
 // drawsOf returns the draws that the roots read, directly or through other draws, each after those that it reads.
 // Continuous draws come as late as they can, since only the jumps that one makes given the earlier ones are found.
-func (r *recursion) drawsOf(roots []expr.Expr) []model.Draw {
+func (r *update) drawsOf(roots []expr.Expr) []model.Draw {
 	draws, laws := expect.DrawsBehind(r.Model, roots)
 	read := r.Graph.Leaves(expr.Draw, laws...)
 	var early, late []model.Draw
@@ -133,11 +133,10 @@ func (o *outcomes) visit(x []float64, f func(from, to int, probability float64, 
 }
 
 func (o *outcomes) descend(draws []*draw, from int, probability float64, f func(int, int, float64, []float64)) {
-	const impossible = 1e-20
 	if len(draws) > 0 {
 		for _, a := range draws[0].atoms(o.inputs, &o.work) {
-			if p := probability * a.probability; !(p <= impossible) {
-				o.inputs[draws[0].input] = a.value
+			if p := probability * a.Weight; !(p <= 0) && !(p < 1e-20 && expect.Continuous(draws[0].Draw) && a.Weight < 1e-9) {
+				o.inputs[draws[0].input] = a.Value
 				o.descend(draws[1:], from, p, f)
 			}
 		}

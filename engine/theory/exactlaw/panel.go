@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"monro/engine/dense"
+	"monro/engine/law"
 )
 
 // stages is the degree of q on a panel. The method's order is 2·stages − 1.
@@ -25,12 +26,12 @@ type panel struct {
 }
 
 // newPanel spans n steps, of which the newest has the weight v.
-func newPanel(a powers, v []float64, n float64, memory int) *panel {
+func newPanel(a powers, v []float64, n float64, mixingSteps int) *panel {
 	p := &panel{}
 	p.nodes, p.counts = radau(n)
 	for m, x := range p.nodes {
-		p.weights[m], p.approaches[m] = a.advance(v, n-1-x), make([][]float64, memory)
-		for i, weight := memory-1, p.weights[m]; i >= 0; i-- {
+		p.weights[m], p.approaches[m] = a.advance(v, n-1-x), make([][]float64, mixingSteps)
+		for i, weight := mixingSteps-1, p.weights[m]; i >= 0; i-- {
 			weight = a.advance(weight, 1)
 			p.approaches[m][i] = weight
 		}
@@ -47,6 +48,23 @@ func newPanel(a powers, v []float64, n float64, memory int) *panel {
 		}
 	}
 	return p
+}
+
+// radau returns the Gauss rule for sums over 0 … n − 1 whose last node is n − 1, from the recurrence of the discrete
+// Chebyshev polynomials (Golub, Some modified matrix eigenvalue problems, 1973).
+func radau(n float64) (nodes, weights [stages]float64) {
+	end := (n - 1) / (2 * n) // on a scale that centres the points and gives them width 1
+	diagonal, links, ratio := make([]float64, stages), []float64{}, 0.0
+	for k := 1.0; k < stages; k++ {
+		square := k * k * (1 - k*k/(n*n)) / (16*k*k - 4)
+		links, ratio = append(links, math.Sqrt(square)), square/(end-ratio)
+	}
+	diagonal[stages-1] = end - ratio
+	for m, a := range law.Gauss(diagonal, links, n) {
+		nodes[m], weights[m] = n*(a.Value+end), a.Weight
+	}
+	nodes[stages-1] = n - 1
+	return nodes, weights
 }
 
 // differenceOfNodes is difference for the polynomial through the nodes alone.

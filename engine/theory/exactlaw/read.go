@@ -7,17 +7,20 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
+	"monro/engine/theory/tolerance"
 )
 
 var (
-	errShape = errors.New("several coordinates interact through a nonlinear drift or multiplicative noise, " +
+	errShape = errors.New("as written, several coordinates interact through a nonlinear drift or multiplicative noise, " +
 		"and exact laws are computed only in one dimension, or for linear drift with additive noise")
 	errDegenerate = errors.New("the Gaussian limit has no variance in this direction")
-	errUnresolved = errors.New("the distance cannot be resolved at this step size: the law is too rough, its tails are too heavy, or rounding hides it")
-	errStart      = errors.New("the iterate keeps to a lattice through its start, and the start is random")
+	errUnresolved = errors.New("at this step size the error of the distance stays above 5% of it, as under a rough law or heavy tails")
+	errStart      = errors.New("the moves that were tried keep to a lattice through the start, and the start is random")
 )
 
 // Target names Y = Direction·(X − Root)/√Alpha for one state X of a model, and its Gaussian limit.
@@ -47,17 +50,8 @@ func (t *Target) curvature(coord int) float64 {
 	return t.Jacobian[i][i]
 }
 
-// Result is the stationary law of a target.
-type Result struct {
-	Law
-	// Worst is set for a linear state of several coordinates. Its distance is a lower bound on that of the whole vector.
-	Worst *Worst `json:"worst,omitempty"`
-	// Lattice is set if Y keeps to one.
-	Lattice *Lattice `json:"lattice,omitempty"`
-}
-
 // Of computes the stationary law of a target from the model's whole update. Its error says why it cannot.
-func Of(m *model.Model, t Target) (*Result, error) {
+func Of(m *model.Model, t Target) (*api.StationaryLaw, error) {
 	if !(t.sigma(t.Direction) > 0) {
 		return nil, errDegenerate
 	}
@@ -67,18 +61,19 @@ func Of(m *model.Model, t Target) (*Result, error) {
 			coords = append(coords, t.Coords[i])
 		}
 	}
-	r, err := newRecursion(m, coords)
+	r, err := newUpdate(m, coords)
 	if err != nil {
 		return nil, err
 	}
-	r.gentle = len(r.coords) == 1 && t.Alpha*t.curvature(r.coords[0]) < 0.005
+	r.smallStep = len(r.coords) == 1 && t.Alpha*t.curvature(r.coords[0]) < 0.005
 	result, err := r.converge(&t)
 	if err != nil {
 		return nil, err
 	}
-	if w1 := result.W1; !(w1.Error <= max(0.05*w1.Value, 1e-7*t.sigma(t.Direction))) {
+	if w1 := result.W1; !(w1.Error <= max(tolerance.LawGiven*w1.Value, tolerance.LawNegligible*t.sigma(t.Direction))) {
 		return nil, errUnresolved
 	}
+	result.LawGrade = api.GradeExact
 	if t.Search && len(t.Coords) > 1 {
 		result.Worst = worstOf(m, &t, result.W1)
 	}
@@ -86,7 +81,7 @@ func Of(m *model.Model, t Target) (*Result, error) {
 }
 
 // solve chooses the method.
-func (r *recursion) solve(t *Target, fineness float64) (result *Result, err error) {
+func (r *update) solve(t *Target, fineness float64) (result *api.StationaryLaw, err error) {
 	drift, linear := r.drift()
 	switch scalar := len(r.coords) == 1; {
 	case !linear && !scalar:
@@ -101,7 +96,7 @@ func (r *recursion) solve(t *Target, fineness float64) (result *Result, err erro
 }
 
 // drift returns the constant matrix B if the increment is Bx plus noise whose law does not read x.
-func (r *recursion) drift() ([][]float64, bool) {
+func (r *update) drift() ([][]float64, bool) {
 	g := r.Graph
 	if slices.Max(g.Degree(r.increments, r.leaves)) > 1 || g.Reads(r.laws(r.increments...)...).Has(expr.State) {
 		return nil, false
@@ -116,29 +111,25 @@ func (r *recursion) drift() ([][]float64, bool) {
 	return drift, true
 }
 
-func (r *recursion) solveLinear(t *Target, drift [][]float64, fineness float64) (*Result, error) {
+func (r *update) solveLinear(t *Target, drift [][]float64, fineness float64) (*api.StationaryLaw, error) {
 	l, err := r.linear(drift, fineness)
 	if err != nil {
 		return nil, err
 	}
-	begun, err := l.begin(r.question(t, t.Direction))
+	begun, err := l.begin(r.projection(t, t.Direction))
 	if err != nil {
 		return nil, err
 	}
-	if len(r.coords) == 1 && begun.laborious() {
+	if len(r.coords) == 1 && begun.needsManyTerms() {
 		if result, err := r.solveScalar(t, fineness); err == nil {
 			return result, nil
 		}
 	}
-	law, err := begun.finish()
-	if err != nil {
-		return nil, err
-	}
-	return &Result{Law: *law}, nil
+	return begun.finish()
 }
 
-// question writes the target's Y, for a direction, over the recursion's coordinates.
-func (r *recursion) question(t *Target, direction []float64) Projection {
+// projection writes the target's Y, for a direction, over the recursion's coordinates.
+func (r *update) projection(t *Target, direction []float64) Projection {
 	q := Projection{Weights: make([]float64, len(r.coords)), Sigma: t.sigma(direction)}
 	for i, c := range t.Coords {
 		if at, found := slices.BinarySearch(r.coords, c); found {
@@ -150,7 +141,7 @@ func (r *recursion) question(t *Target, direction []float64) Projection {
 }
 
 // linear reads the noise as independent sources.
-func (r *recursion) linear(drift [][]float64, fineness float64) (*Linear, error) {
+func (r *update) linear(drift [][]float64, fineness float64) (*Linear, error) {
 	noise := r.Graph.Substitute(r.increments, expr.Pairs(r.leaves, make([]expr.Expr, len(r.leaves))))
 	// Parts with one outcome, which is a shift and some loads, all go into the first source.
 	plain := Jump{Probability: 1, Shift: make([]float64, len(noise))}
@@ -168,42 +159,41 @@ func (r *recursion) linear(drift [][]float64, fineness float64) (*Linear, error)
 		}
 	}
 	sources[0].Jumps = []Jump{plain}
-	return newLinear(drift, sources)
+	return newLinear(drift, sources, r.budget)
 }
 
 // source lists the jumps of some noise. Continuous draws in which it is affine become loads.
-func (r *recursion) source(noise []expr.Expr, fineness float64) (s Source, err error) {
+func (r *update) source(noise []expr.Expr, fineness float64) (s Source, err error) {
 	g, d := r.Graph, len(noise)
 	draws := r.affineDraws(noise, model.Normal, model.Uniform, model.Laplace)
-	middle, shapes := map[expr.Expr]expr.Expr{}, make([]Shape, len(draws))
+	middle, laws := map[expr.Expr]expr.Expr{}, make([]law.Law, len(draws))
 	roots, origin := slices.Clone(noise), make([]float64, d)
 	for i, leaf := range draws {
-		shapes[i], middle[leaf] = densities[r.Draws[g.Node(leaf).Index].Law].shape, expr.Zero
-		slope := expr.One
-		if shapes[i] == Uniform {
-			slope, middle[leaf] = expr.Const(0.5), expr.Const(0.5)
-		}
-		roots = append(roots, g.Directional(noise, draws[i:i+1], []expr.Expr{slope})...)
+		laws[i] = law.Of(r.Draws[g.Node(leaf).Index])
+		middle[leaf], roots = expr.Const(laws[i].Mean()), append(roots, g.Derivative(noise, leaf)...)
 	}
 	o, err := r.newOutcomes(g.Substitute(roots, middle), origin, fineness)
 	if err != nil {
 		return s, err
 	}
 	o.visit(origin, func(from, to int, probability float64, values []float64) {
+		if err = r.afford(0, float64(len(s.Jumps)*(len(values)+10*len(draws)+10))); err != nil {
+			return
+		}
 		vectors := dense.Zeros(len(draws)+1, d)
 		jump := Jump{From: from, To: to, Probability: probability, Shift: vectors[0]}
 		for i, vector := range vectors {
 			if copy(vector, values[i*d:]); i > 0 {
-				jump.Loads = append(jump.Loads, Load{vector, shapes[i-1]})
+				jump.Loads = append(jump.Loads, Load{vector, laws[i-1]})
 			}
 		}
 		s.Jumps = append(s.Jumps, jump)
 	})
 	s.Chain = o.Chain
-	return s, nil
+	return s, err
 }
 
-func (r *recursion) solveScalar(t *Target, fineness float64) (*Result, error) {
+func (r *update) solveScalar(t *Target, fineness float64) (*api.StationaryLaw, error) {
 	i := slices.Index(t.Coords, r.coords[0])
 	move := r.pooled()
 	o, err := r.newOutcomes(move, t.Root[i:i+1], fineness)
@@ -211,47 +201,32 @@ func (r *recursion) solveScalar(t *Target, fineness float64) (*Result, error) {
 		return nil, err
 	}
 	root, scale, sigma := t.Root[i], math.Sqrt(t.Alpha)/t.Direction[i], t.sigma(t.Direction)
-	s := &Scalar{Chain: o.Chain, Rate: t.Alpha * t.curvature(r.coords[0])}
+	s := &Scalar{budget: r.budget, Chain: o.Chain, Rate: t.Alpha * t.curvature(r.coords[0])}
 	if s.Rate > 1 {
 		s.Rate = max(2-s.Rate, 0.02)
 	}
-	s.Moves = func(y float64, moves []Move) []Move {
+	s.Moves = func(y float64, moves []Move) ([]Move, error) {
 		o.visit([]float64{root + scale*y}, func(from, to int, probability float64, values []float64) {
 			moves = append(moves, Move{from, to, probability, values[0] / scale, math.Abs(values[1] / scale)})
 		})
-		return moves
+		r.work, o.work = r.work+o.work, 0
+		return moves, nil
 	}
-	o.work = 0
-	s.Moves(0, nil)
-	s.Cost = o.work
 	s.Rounding = 2e-16 * math.Abs(root/scale)
 	if r.subtracted {
 		s.Rounding += (s.Rounding + 2e-16*sigma) * s.relaxation()
 	}
 	if !o.quadrature && move[1] == expr.Zero && zero(r.Graph.Derivative(r.increments, r.leaves[0])) {
-		return s.onLattice((r.start()-root)/scale, sigma)
+		return s.onLattice((r.Start(r.coords[0]).Value()-root)/scale, sigma)
 	}
-	law, err := s.Law(sigma)
-	if err != nil {
-		return nil, err
-	}
-	return &Result{Law: *law}, nil
+	return s.Law(sigma)
 }
 
 // pooled writes a scalar's increment as a shift, and the deviation of the sum of the normal draws in which it is affine.
-func (r *recursion) pooled() []expr.Expr {
+func (r *update) pooled() []expr.Expr {
 	g := r.Graph
 	draws := r.affineDraws(r.increments, model.Normal)
 	slopes := g.Gradient(r.increments[0], draws)
 	parts := []expr.Expr{r.increments[0], g.Unary(expr.Sqrt, g.Dot(slopes, slopes))}
 	return g.Substitute(parts, expr.Pairs(draws, make([]expr.Expr, len(draws))))
-}
-
-// start returns a scalar's start, or NaN if it is random.
-func (r *recursion) start() float64 {
-	var starts []expr.Expr
-	for _, s := range r.States {
-		starts = append(starts, s.Start...)
-	}
-	return starts[r.coords[0]].Value()
 }

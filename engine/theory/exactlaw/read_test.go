@@ -6,6 +6,7 @@ import (
 	"math"
 	"testing"
 
+	"monro/engine/api"
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
 
@@ -20,13 +21,13 @@ func scalar(alpha, root, h, variance float64) Target {
 	}
 }
 
-func attempt(t *testing.T, text string, target Target) (*Result, error) {
+func attempt(t *testing.T, text string, target Target) (*api.StationaryLaw, error) {
 	t.Helper()
 	m := modeltest.Parse(t, fmt.Sprintf("step alpha = %v\n%s", target.Alpha, text))
 	return Of(m, target)
 }
 
-func solve(t *testing.T, text string, target Target) *Result {
+func solve(t *testing.T, text string, target Target) *api.StationaryLaw {
 	t.Helper()
 	result, err := attempt(t, text, target)
 	if err != nil {
@@ -44,7 +45,7 @@ func betweenGaussians(a, b float64) float64 {
 func agree(t *testing.T, target Target, first, second string) {
 	t.Helper()
 	a, b := solve(t, first, target), solve(t, second, target)
-	covers(t, Distance{Value: b.W1.Value, Error: a.W1.Error + b.W1.Error, Method: b.W1.Method}, a.W1.Value, 2e-4)
+	covers(t, api.Estimate{Value: b.W1.Value, Error: a.W1.Error + b.W1.Error, Method: b.W1.Method}, a.W1.Value, 2e-4)
 	reference.Within(t, "E Y³", b.Moments[2], a.Moments[2], 1e-7)
 }
 

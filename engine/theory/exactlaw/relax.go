@@ -3,27 +3,34 @@ package exactlaw
 import (
 	"math"
 	"math/cmplx"
+
+	"monro/engine/theory/tolerance"
 )
 
-// memory returns the number of steps in which the source's chain forgets its start, or 0 if that exceeds most.
-func (s *Source) memory(most int) int {
+// mixingSteps returns the number of steps in which the source's chain forgets its start, or 0 if that exceeds most.
+func (s *Source) mixingSteps(most int) int {
 	const least = 12 // even a chain that forgets at once remembers for a while, once its jumps carry phases
-	t := newTransfer(s, 0, 0, 1)
-	mean := 0.0
-	for z, p := range s.Stationary {
-		mean += p * math.Sin(float64(z*z))
-	}
+	states := len(s.Stationary)
+	t := newTransfer(s, 0, 0, states) // at frequency 0, each column follows the deviation from one start
 	for z, q := range t.q {
-		q[0] *= complex(math.Sin(float64(z*z))-mean, 0)
+		for start := range q {
+			if q[start] *= -1; s.Stationary[start] == 0 {
+				q[start] = 0
+			} else if start == z {
+				q[start]++
+			}
+		}
 	}
 	still := make([]float64, len(s.Jumps[0].Shift))
 	for steps := 1; steps <= most; steps++ {
 		t.step(still)
 		left := 0.0
 		for _, q := range t.q {
-			left += cmplx.Abs(q[0])
+			for _, v := range q {
+				left += math.Abs(real(v)) / float64(states)
+			}
 		}
-		if left < 1e-13 && steps >= least {
+		if left < tolerance.Mixed && steps >= least {
 			return steps + steps/8
 		}
 	}

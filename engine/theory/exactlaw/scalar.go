@@ -3,17 +3,19 @@ package exactlaw
 import (
 	"errors"
 	"math"
+
+	"monro/engine/api"
+	"monro/engine/theory/tolerance"
 )
 
-var errEscapes = errors.New("paths stray far from the root at this step size: the law has heavy tails, or there is none")
+var errEscapes = errors.New("at this step size paths stray too far from the root for a grid to hold their law")
 
 // Scalar is a recursion in one dimension, with any drift and any dependence of the noise on the state.
 type Scalar struct {
+	*budget
 	Chain
 	// Moves appends the outcomes of a step from y to moves. Those from each chain state come together, and have total probability 1.
-	Moves func(y float64, moves []Move) []Move
-	// Cost is the work of one call of Moves.
-	Cost float64
+	Moves func(y float64, moves []Move) ([]Move, error)
 	// Rate is the share of a small displacement that one step removes.
 	Rate float64
 	// Rounding is how far the errors of Moves may shift the law.
@@ -32,70 +34,67 @@ func (s *Scalar) relaxation() float64 { return math.Ceil(1 / s.Rate) }
 // tightLeak is the most that a grid should lose on one side. W1 is seldom less than a tenth of Rate, on the law's scale.
 func (s *Scalar) tightLeak() float64 { return max(1e-9*s.Rate, 1e-12) }
 
-const (
-	coarsest  = 192  // nodes
-	worstLeak = 1e-6 // the most that a grid may lose on one side
-)
+const coarsest = 192 // nodes
 
 // Law returns the stationary law and its distance from N(0, sigma²). It doubles the grid until the distance settles.
-func (s *Scalar) Law(sigma float64) (*Law, error) {
-	l, work, err := s.enclose(grid{start: -9 * sigma, step: 18 * sigma / coarsest, n: coarsest})
+func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
+	l, err := s.enclose(grid{start: -9 * sigma, step: 18 * sigma / coarsest, n: coarsest})
 	if err != nil {
 		return nil, err
 	}
-	l, work = s.tighten(l, work)
-	ladder := []rung{l.measure(sigma)}
-	for len(ladder) < 3 || !s.settled(ladder, work) {
+	l = s.tighten(l)
+	grids := []measured{l.measure(sigma)}
+	for len(grids) < 3 || !s.resolved(grids) {
 		finer, err := s.solveOn(grid{start: l.start, step: l.step / 2, n: 2 * l.n}, l)
 		if err != nil {
 			break
 		}
-		l, ladder, work = finer, append(ladder, finer.measure(sigma)), work+finer.work
+		l, grids = finer, append(grids, finer.measure(sigma))
 	}
-	for len(ladder) < 3 { // finer grids cost too much, so the error is judged from coarser ones
-		g := ladder[0].grid
+	for len(grids) < 3 { // finer grids cost too much, so the error is judged from coarser ones
+		g := grids[0].grid
 		coarser, err := s.solveOn(grid{start: g.start, step: 2 * g.step, n: g.n / 2}, nil)
 		if err != nil {
 			return nil, err
 		}
-		ladder = append([]rung{coarser.measure(sigma)}, ladder...)
+		grids = append([]measured{coarser.measure(sigma)}, grids...)
 	}
-	top := ladder[len(ladder)-1]
-	w1, floor := s.estimate(ladder)
+	top := grids[len(grids)-1]
+	w1, floor := s.estimate(grids)
 	w1.Error += floor
-	law := &Law{W1: w1, Moments: l.moments(), Sine: top.sine, Curves: top.cdf.curves(sigma), work: work}
-	if math.Abs(top.sine-ladder[len(ladder)-2].sine) > 1e-4 {
-		law.Sine = math.NaN()
+	result := &api.StationaryLaw{W1: w1, Moments: l.moments(), Sine: top.sine, Curves: top.cdf.curves(sigma)}
+	if math.Abs(top.sine-grids[len(grids)-2].sine) > 1e-4 {
+		result.Sine = math.NaN()
 	}
-	return law, nil
+	return result, nil
 }
 
-// rung is what one grid makes of the law.
-type rung struct {
+// measured is what one grid makes of the law.
+type measured struct {
 	*level
 	w1, sine, rounding float64
 	cdf                distribution
 }
 
-func (l *level) measure(sigma float64) rung {
+func (l *level) measure(sigma float64) measured {
 	terms := l.spectrum()
 	w1, cdf := terms.distance(sigma)
-	l.work += terms.cost()
-	return rung{level: l, w1: w1, sine: l.sine(terms), rounding: terms.inversionError(w1), cdf: cdf}
+	l.work, l.cost = l.work+terms.cost(), l.cost+terms.cost()
+	return measured{level: l, w1: w1, sine: l.sine(terms), rounding: terms.inversionError(w1), cdf: cdf}
 }
 
 // estimate returns the distance on the finest grid with the error that a finer one would lessen, and the rest of the error.
-func (s *Scalar) estimate(ladder []rung) (w1 Distance, floor float64) {
-	last := ladder[len(ladder)-3:]
+func (s *Scalar) estimate(grids []measured) (w1 api.Estimate, floor float64) {
+	last := grids[len(grids)-3:]
 	top := last[2]
-	w1 = Distance{Value: top.w1, Error: spread(last[0].w1, last[1].w1, top.w1) + top.unsettled, Method: top.method()}
+	w1 = api.Estimate{Value: top.w1, Error: spread(last[0].w1, last[1].w1, top.w1) + top.unsettled, Method: top.method()}
 	return w1, top.rounding + top.error(s)
 }
 
-func (s *Scalar) settled(ladder []rung, work float64) bool {
-	w1, floor := s.estimate(ladder)
-	top := ladder[len(ladder)-1]
-	return settled(w1, work+2*top.work) || w1.Error < floor || len(top.joint) > 2e5
+func (s *Scalar) resolved(grids []measured) bool {
+	w1, floor := s.estimate(grids)
+	top := grids[len(grids)-1]
+	return s.settled(w1, 2*top.cost) || w1.Error < floor || len(top.joint) > 2e5
 }
 
 func (l *level) method() string {
@@ -107,23 +106,25 @@ func (l *level) method() string {
 
 // error estimates what the lost mass and the rounding of the moves do to W1.
 func (l *level) error(s *Scalar) float64 {
-	return s.Rounding + l.width()*(4*(l.leak[0]+l.leak[1])+2e-16*math.Sqrt(s.relaxation()))
+	return s.Rounding + 4*(l.leak[0]+l.leak[1])*max(l.width(), l.far) + 2e-16*l.width()*math.Sqrt(s.relaxation())
 }
 
 // enclose widens the grid, at the same spacing, on each side through which mass leaves.
-func (s *Scalar) enclose(g grid) (l *level, work float64, err error) {
-	for round := 0; ; round++ {
-		if l, err = s.solveOn(g, nil); err != nil {
-			return nil, 0, err
+func (s *Scalar) enclose(g grid) (l *level, err error) {
+	for round, before := 0, math.Inf(1); ; round++ {
+		if l, err = s.solveOn(g, nil); round > 1 && errors.Is(err, errCostly) {
+			return nil, errEscapes
+		} else if err != nil {
+			return nil, err
 		}
-		work += l.work
 		leak := max(l.leak[0], l.leak[1])
-		switch spent := round == 6 || work > budget; {
-		case leak <= s.tightLeak(), spent && leak <= worstLeak:
-			return l, work, nil
-		case round == 6:
-			return nil, 0, errEscapes
+		switch spent := round == 6 || s.work > ampleWork; {
+		case leak <= s.tightLeak(), spent && leak <= tolerance.Leak:
+			return l, nil
+		case round == 6, spent && leak*math.Pow(leak/before, 2) > tolerance.Leak: // no more than two rounds are affordable
+			return nil, errEscapes
 		}
+		before = leak
 		// Sizes stay of the form 2ᵃ3ᵇ, for which the Fourier transform is fast.
 		grow := g.n / 2
 		if min(l.leak[0], l.leak[1]) > s.tightLeak() {
@@ -137,20 +138,17 @@ func (s *Scalar) enclose(g grid) (l *level, work float64, err error) {
 }
 
 // tighten narrows the grid around the law for as long as that gains much and loses no mass.
-func (s *Scalar) tighten(l *level, work float64) (*level, float64) {
+func (s *Scalar) tighten(l *level) *level {
 	for range 12 {
 		first, last := l.core()
 		if 10*(last-first) > 7*l.n {
 			break
 		}
 		narrow, err := s.solveOn(grid{start: l.at(first), step: l.step * float64(last-first) / float64(l.n), n: l.n}, nil)
-		if err != nil {
-			break
-		}
-		if work += narrow.work; max(narrow.leak[0], narrow.leak[1]) > s.tightLeak() {
+		if err != nil || max(narrow.leak[0], narrow.leak[1]) > s.tightLeak() {
 			break
 		}
 		l = narrow
 	}
-	return l, work
+	return l
 }

@@ -4,6 +4,9 @@ import (
 	"math"
 	"math/cmplx"
 
+	"monro/engine/law"
+	"monro/engine/model"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -50,34 +53,10 @@ type Jump struct {
 	Loads       []Load
 }
 
-// Load is a vector times a draw from a symmetric law.
+// Load is a vector times a normal, uniform or Laplace draw, less its mean.
 type Load struct {
 	Vector []float64
-	Shape  Shape
-}
-
-// Shape is a symmetric continuous law.
-type Shape int
-
-// The shapes: N(0, 1), uniform on [−1, 1], and the density exp(−|x|)/2.
-const (
-	Normal Shape = iota
-	Uniform
-	Laplace
-)
-
-// excess returns the characteristic function less 1, with a small relative error.
-func (s Shape) excess(t float64) float64 {
-	square := t * t
-	switch {
-	case s == Normal:
-		return math.Expm1(-square / 2)
-	case s == Laplace:
-		return -square / (1 + square)
-	case square > 0.04:
-		return math.Sin(t)/t - 1
-	}
-	return -square / 6 * (1 - square/20*(1-square/42*(1-square/72*(1-square/110))))
+	Law    law.Law
 }
 
 // excess returns E exp(it·v·jump) − 1, with a small relative error.
@@ -85,7 +64,7 @@ func (j *Jump) excess(v []float64, t float64) complex128 {
 	sin, cos := math.Sincos(t * floats.Dot(v, j.Shift) / 2)
 	e := complex(-2*sin*sin, 2*sin*cos)
 	for _, load := range j.Loads {
-		e += (1 + e) * complex(load.Shape.excess(t*floats.Dot(v, load.Vector)), 0)
+		e += (1 + e) * complex(load.Law.CharacteristicLessOne(t*floats.Dot(v, load.Vector)), 0)
 	}
 	return e
 }
@@ -101,9 +80,18 @@ func (j *Jump) phases(v []float64, spacing float64, first int, out []complex128)
 	for _, load := range j.Loads {
 		scale := spacing * floats.Dot(v, load.Vector)
 		for f := range out {
-			out[f] *= complex(1+load.Shape.excess(float64(first+f)*scale), 0)
+			out[f] *= complex(1+load.Law.CharacteristicLessOne(float64(first+f)*scale), 0)
 		}
 	}
+}
+
+// size is the root mean square of v·jump.
+func (j *Jump) size(v []float64) float64 {
+	size := floats.Dot(v, j.Shift)
+	for _, load := range j.Loads {
+		size = math.Hypot(size, floats.Dot(v, load.Vector)*math.Sqrt(load.Law.CentralMoment(2)))
+	}
+	return math.Abs(size)
 }
 
 // reach returns the least and the greatest value of v·jump.
@@ -111,8 +99,8 @@ func (s *Source) reach(v []float64) (low, high float64) {
 	for _, j := range s.Jumps {
 		centre, radius := floats.Dot(v, j.Shift), 0.0
 		for _, load := range j.Loads {
-			if size := math.Abs(floats.Dot(v, load.Vector)); load.Shape == Uniform || size == 0 {
-				radius += size
+			if size := math.Abs(floats.Dot(v, load.Vector)); load.Law.Kind == model.Uniform || size == 0 {
+				radius += size / 2
 			} else {
 				radius = math.Inf(1)
 			}

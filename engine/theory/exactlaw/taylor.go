@@ -39,7 +39,7 @@ type slowChain struct {
 // newSlowChain returns nil unless the chain is large and has one stationary law.
 func newSlowChain(s *Source) *slowChain {
 	n := len(s.Stationary)
-	if n <= smallChain || degree*stages*stages*float64(n*n) > ceiling/50 {
+	if n <= smallChain || degree*stages*stages*float64(n*n) > mostWork/60 {
 		return nil
 	}
 	p := dense.Zeros(n, n)
@@ -65,7 +65,7 @@ type node struct {
 }
 
 // expand finds a panel's series, and counts the work.
-func (plan *schedule) expand(p *panel) *taylor {
+func (plan *lagPlan) expand(p *panel) *taylor {
 	t, nodes, states := &taylor{unit: plan.scale}, make([]node, stages), len(plan.Stationary)
 	for m := range nodes {
 		nodes[m].d[0], nodes[m].lag[0] = plan.Stationary, make([]float64, states)
@@ -113,7 +113,7 @@ func (v *node) forcing(s *Source, n int) []float64 {
 }
 
 // follow solves d(I − P) + Δd = right at all nodes. Its Neumann series ends, since Δ lowers a polynomial's degree.
-func (plan *schedule) follow(delta, right [][]float64) [][]float64 {
+func (plan *lagPlan) follow(delta, right [][]float64) [][]float64 {
 	d, first := dense.Zeros(stages, len(right[0])), 0.0
 	for i := range stages {
 		term := dense.Product(right, plan.slow.green)
@@ -148,11 +148,14 @@ func (j *Jump) series(v []float64) (c [degree + 1]float64) {
 		c[n] = c[n-1] * shift / float64(n)
 	}
 	for _, load := range j.Loads {
-		size := floats.Dot(v, load.Vector)
+		var own [degree + 1]float64
+		for k, size, power := 1, floats.Dot(v, load.Vector), 1.0; k <= degree; k++ {
+			power *= size / float64(k)
+			own[k] = power * load.Law.CentralMoment(k)
+		}
 		for n := degree; n > 1; n-- {
-			for k, factor := 2, 1.0; k <= n; k += 2 {
-				factor *= size * size / [...]float64{Normal: float64(k), Uniform: float64(k * (k + 1)), Laplace: 1}[load.Shape]
-				c[n] += factor * c[n-k]
+			for k := 2; k <= n; k += 2 {
+				c[n] += own[k] * c[n-k]
 			}
 		}
 	}
@@ -161,14 +164,14 @@ func (j *Jump) series(v []float64) (c [degree + 1]float64) {
 
 // expandAll gives each panel its series, and finds the frequency at which they cease to converge.
 // It reports whether nothing is left of the characteristic function by then.
-func (plan *schedule) expandAll() bool {
+func (plan *lagPlan) expandAll() bool {
 	const doubtful, nothing = 0.02, 1e-8
 	var sizes [degree + 1]float64
 	for _, s := range plan.spans {
 		if s.panel == nil {
 			continue
 		}
-		if s.panel.taylor = plan.expand(s.panel); plan.work > ceiling/2 {
+		if s.panel.taylor = plan.expand(s.panel); plan.work > refiningWork {
 			return false
 		}
 		for n, c := range s.panel.taylor.logGrowth {

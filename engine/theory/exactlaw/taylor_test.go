@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"monro/engine/dense"
+	"monro/engine/law"
 	"monro/engine/markov"
+	"monro/engine/model"
 	"monro/engine/reference"
 )
 
@@ -18,7 +20,7 @@ func ring(states, d int, size float64, onTransitions bool) Source {
 		j := Jump{From: from, To: to, Probability: probability, Shift: make([]float64, d)}
 		j.Shift[d-1] = size * r.ExpFloat64()
 		if onTransitions {
-			j.Loads = []Load{{j.Shift, Shape(from % 3)}}
+			j.Loads = []Load{{j.Shift, law.New(model.Law(from%3), 0)}}
 		}
 		s.Jumps = append(s.Jumps, j)
 	}
@@ -45,13 +47,13 @@ func TestSeriesAgreeWithCollocation(t *testing.T) {
 		onTransitions bool
 	}{{3e-4, false}, {1e-5, true}, {1e-8, false}} {
 		// The second coordinate is momentum, so single steps follow the panels.
-		l, err := newLinear([][]float64{{-c.alpha, 0.2}, {0, -0.2}}, []Source{ring(10, 2, math.Sqrt(c.alpha), c.onTransitions)})
+		l, err := newLinear([][]float64{{-c.alpha, 0.2}, {0, -0.2}}, []Source{ring(10, 2, math.Sqrt(c.alpha), c.onTransitions)}, &budget{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var phi [2][]complex128
 		for i := range phi {
-			p, err := l.project(Projection{Weights: []float64{1, 0}, Sigma: 1}, 1, new(0.0))
+			p, err := l.project(Projection{Weights: []float64{1, 0}, Sigma: 1}, 1)
 			if err != nil || (p.plans[0].slow != nil) != (i == 0) {
 				t.Fatalf("%v: try %d went the wrong way (%v)", c, i, err)
 			}

@@ -4,7 +4,7 @@ package exactlaw
 //
 // The row vector q(z) = E[exp(it·u·Y); Z = z] starts as the stationary law in the far past, and each step multiplies it
 // by the matrix of the jumps' probabilities times their phases, the oldest noise first.
-func (plan *schedule) characteristic(spacing float64, first, count int) []complex128 {
+func (plan *lagPlan) characteristic(spacing float64, first, count int) []complex128 {
 	const chunk = 256 // frequencies carried together: enough to share a step's sines, few enough to stay in cache
 	phi := make([]complex128, 0, count)
 	for len(phi) < count {
@@ -15,7 +15,7 @@ func (plan *schedule) characteristic(spacing float64, first, count int) []comple
 				t.step(s.weight)
 			case plan.slow != nil:
 				t.sum(s.panel.taylor, plan.highest)
-			case plan.memory > 0:
+			case plan.mixingSteps > 0:
 				t.relax(s.panel)
 			default:
 				t.cross(s.panel)

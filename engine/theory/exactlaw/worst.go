@@ -7,19 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"monro/engine/api"
 	"monro/engine/model"
 )
 
-// Worst is the direction, of those tried, along which a law is farthest from its Gaussian limit.
-// A projection is 1-Lipschitz, so its distance is a lower bound on W1 for the whole vector.
-type Worst struct {
-	Direction []float64 `json:"direction"`
-	W1        Distance  `json:"w1"`
-}
-
 // worstOf searches the directions of a linear state, given the distance along the target's own. It may return nil.
-func worstOf(m *model.Model, t *Target, own Distance) *Worst {
-	r, err := newRecursion(m, t.Coords)
+func worstOf(m *model.Model, t *Target, own api.Estimate) *api.WorstDirection {
+	r, err := newUpdate(m, t.Coords)
 	if err != nil {
 		return nil
 	}
@@ -31,21 +25,23 @@ func worstOf(m *model.Model, t *Target, own Distance) *Worst {
 	if err != nil || r.misfit > 0 {
 		return nil
 	}
-	s := &search{score: func(u []float64, work *float64) float64 { return l.sketch(r.question(t, u), work) }}
+	l.work = 0
+	s := &search{budget: l.budget, score: func(u []float64) float64 { return l.roughDistance(r.projection(t, u)) }}
 	s.run(append([][]float64{t.Direction}, t.Hints...))
 	if s.best != nil && !slices.Equal(s.best, t.Direction) {
-		if w1, err := l.distance(r.question(t, s.best)); err == nil && w1.Value > own.Value {
-			return &Worst{s.best, w1}
+		if w1, err := l.distance(r.projection(t, s.best)); err == nil && w1.Value > own.Value {
+			return &api.WorstDirection{Direction: s.best, W1: w1}
 		}
 	}
-	return &Worst{t.Direction, own}
+	return &api.WorstDirection{Direction: t.Direction, W1: own}
 }
 
-// search maximises a function on the unit sphere that is the same at opposite points, within the budget.
+// search maximises a function on the unit sphere that is the same at opposite points, within ampleWork.
 type search struct {
-	score     func(u []float64, work *float64) float64
-	best      []float64
-	top, work float64
+	*budget
+	score func(u []float64) float64
+	best  []float64
+	top   float64
 }
 
 // run tries the starts and the axes, and then turns the best direction towards each axis by ever smaller angles.
@@ -54,7 +50,7 @@ func (s *search) run(starts [][]float64) {
 	for _, u := range starts {
 		s.try(u)
 	}
-	for i := 0; i < d && s.work < budget/2; i++ {
+	for i := 0; i < d && s.work < ampleWork/2; i++ {
 		s.try(axis(d, i))
 	}
 	for angle := math.Pi / 4; angle > 0.005 && s.best != nil; angle /= 2 {
@@ -73,10 +69,10 @@ func (s *search) run(starts [][]float64) {
 }
 
 func (s *search) try(u []float64) bool {
-	if s.work > budget {
+	if s.work > ampleWork {
 		return false
 	}
-	value := s.score(u, &s.work)
+	value := s.score(u)
 	if value > s.top {
 		s.best, s.top = u, value
 	}
@@ -105,10 +101,10 @@ func turned(u []float64, i int, angle float64) []float64 {
 	return v
 }
 
-// sketch estimates W1 to about a percent from the few lowest frequencies, at a small part of the cost of Law.
-func (l *Linear) sketch(q Projection, work *float64) float64 {
+// roughDistance estimates W1 to about a percent from the few lowest frequencies, at a small part of the cost of Law.
+func (l *Linear) roughDistance(q Projection) float64 {
 	const terms, points = 8, 128
-	p, err := l.project(q, 0.4, work)
+	p, err := l.project(q, 0.4)
 	if err != nil || !(q.Sigma > 0) {
 		return 0
 	}
@@ -124,6 +120,6 @@ func (l *Linear) sketch(q Projection, work *float64) float64 {
 		}
 		total += math.Abs(gap)
 	}
-	*work += 100 * terms * points
+	l.work += 100 * terms * points
 	return total * 2 * math.Pi / spacing / points
 }

@@ -1,7 +1,7 @@
 import type { Assumption } from "./assumption.ts";
 import type { ChainReport } from "./chains.ts";
 import type { Source } from "./check.ts";
-import type { Bells, ExactLaw } from "./exact-law.ts";
+import type { Gaussians, StationaryLaw } from "./exact-law.ts";
 import type { ExactMeans } from "./moments.ts";
 import type { Falling, Rate } from "./rates.ts";
 import type { GaussianLimit } from "./stationary.ts";
@@ -23,7 +23,7 @@ export interface TheoryRequest extends Source {
 }
 
 /** The limit, and the exact law at the given α where there is a method for it. */
-export interface Stationary extends GaussianLimit, Partial<ExactLaw>, Partial<Bells> {}
+export interface Stationary extends GaussianLimit, Partial<StationaryLaw>, Partial<Gaussians> {}
 
 /** The theory of a model. A part that does not apply is absent, and `assumptions` says why. */
 export interface TheoryResult {

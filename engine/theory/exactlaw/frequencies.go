@@ -3,31 +3,33 @@ package exactlaw
 import (
 	"math"
 	"math/cmplx"
+
+	"monro/engine/api"
 )
 
 // distance is the W1 of a projection without its law, refined only until its error is accepted.
-func (l *Linear) distance(q Projection) (Distance, error) {
+func (l *Linear) distance(q Projection) (api.Estimate, error) {
+	l.work = ampleWork / 2
 	r, err := l.begin(q)
 	if err != nil {
-		return Distance{}, err
+		return api.Estimate{}, err
 	}
-	r.work += budget / 2
 	w1, _, err := r.settle()
 	return w1, err
 }
 
-func (r *refinement) finish() (*Law, error) {
+func (r *refinement) finish() (*api.StationaryLaw, error) {
 	w1, cdf, err := r.settle()
 	if err != nil {
 		return nil, err
 	}
-	return &Law{W1: w1, Curves: cdf.curves(r.Sigma), Moments: r.fine.moments(r.terms), Sine: r.sine(), work: r.work}, nil
+	return &api.StationaryLaw{W1: w1, Curves: cdf.curves(r.Sigma), Moments: r.fine.moments(r.terms), Sine: r.sine()}, nil
 }
 
 // settle refines until the distance is known well enough.
-func (r *refinement) settle() (w1 Distance, cdf distribution, err error) {
+func (r *refinement) settle() (w1 api.Estimate, cdf distribution, err error) {
 	if r.fine.panels {
-		if r.coarse, err = r.project(r.Projection, r.fineness/panelRatio, &r.work); err != nil {
+		if r.coarse, err = r.project(r.Projection, r.fineness/panelRatio); err != nil {
 			return w1, cdf, err
 		}
 		r.check = r.coarse.extend(r.terms.emptied(), len(r.terms.phi))
@@ -37,9 +39,9 @@ func (r *refinement) settle() (w1 Distance, cdf distribution, err error) {
 		truncation, panels, floor := r.truncationError(w1.Value), r.panelError(), r.floor(w1.Value)
 		count := len(r.terms.phi)
 		// A law on a lattice has a spectrum that dies and revives, so cheap frequencies are taken even if they seem needless.
-		cheap := count < 512 && r.fine.cost*float64(count) < budget/200
+		cheap := count < 512 && r.fine.cost*float64(count) < ampleWork/200
 		switch w1.Error = truncation + panels; {
-		case !cheap && (settled(w1, 2*r.work) || w1.Error < floor || count > 1e5):
+		case !cheap && (r.settled(w1, r.work) || w1.Error < floor || count > 1e5):
 			w1.Error, w1.Method = w1.Error+floor, r.method()
 			return w1, cdf, nil
 		case cheap || truncation >= panels:
@@ -55,10 +57,10 @@ func (r *refinement) settle() (w1 Distance, cdf distribution, err error) {
 type refinement struct {
 	*Linear
 	Projection
-	fineness, work float64
-	edge           float64
-	fine, coarse   *product // coarse has wider panels, and is absent if there are none
-	terms, check   spectrum // from fine and from coarse
+	fineness     float64
+	edge         float64
+	fine, coarse *product // coarse has wider panels, and is absent if there are none
+	terms, check spectrum // from fine and from coarse
 }
 
 const panelRatio = 1.5
@@ -66,9 +68,9 @@ const panelRatio = 1.5
 // begin finds a window and the first terms of the spectrum.
 func (l *Linear) begin(q Projection) (r *refinement, err error) {
 	r = &refinement{Linear: l, Projection: q, fineness: 1}
-	if r.fine, err = l.project(q, 1, &r.work); err == nil && r.fine.panels && r.fine.cost*edgeOrder > budget/2 {
+	if r.fine, err = l.project(q, 1); err == nil && r.fine.panels && r.fine.cost*edgeOrder > ampleWork/2 {
 		r.fineness = 0.55 // panels this dear start wide, which is often enough
-		r.fine, err = l.project(q, r.fineness, &r.work)
+		r.fine, err = l.project(q, r.fineness)
 	}
 	if err != nil {
 		return nil, err
@@ -77,8 +79,8 @@ func (l *Linear) begin(q Projection) (r *refinement, err error) {
 	return r, err
 }
 
-// laborious reports whether the first terms promise many more, on panels. In one dimension a grid is then quicker.
-func (r *refinement) laborious() bool {
+// needsManyTerms reports whether the first terms promise many more, on panels. In one dimension a grid is then quicker.
+func (r *refinement) needsManyTerms() bool {
 	return r.fine.panels && r.terms.tail() > 1e-4
 }
 
@@ -113,7 +115,7 @@ func (r *refinement) lengthen() {
 // narrow computes the spectrum again on narrower panels.
 func (r *refinement) narrow() error {
 	r.fineness *= panelRatio
-	finer, err := r.project(r.Projection, r.fineness, &r.work)
+	finer, err := r.project(r.Projection, r.fineness)
 	if err == nil {
 		r.coarse, r.fine, r.check = r.fine, finer, r.terms
 		r.terms = finer.extend(r.terms.emptied(), len(r.terms.phi))

@@ -11,26 +11,35 @@ import (
 	"monro/engine/theory/expect"
 )
 
-var errTime = errors.New("the update depends on k, so the law has no fixed point to settle on")
+var errTime = errors.New("the update reads k, and exact laws are computed only for updates that do not")
 
-// recursion is the whole update of some coordinates of a model, with all the coordinates that they read.
-type recursion struct {
+const mostCoordinates = 400
+
+// update is the whole update of some coordinates of a model, with all the coordinates that they read.
+type update struct {
 	*model.Model
+	*budget
 	coords     []int
 	leaves     []expr.Expr
 	increments []expr.Expr // x′ − x, with the step sizes bound
 	// misfit is the largest relative error of a quadrature's moments, or 0 if there is none. wanted is what will do.
 	misfit, wanted float64
-	gentle         bool // a step moves the state so little that a few nodes serve for a draw
+	smallStep      bool // a step moves the state so little that a few nodes serve for a draw
 	subtracted     bool // some increment is a plain difference, and so has the rounding error of x
 }
 
-func newRecursion(m *model.Model, coords []int) (*recursion, error) {
-	r := &recursion{Model: m}
+func newUpdate(m *model.Model, coords []int) (*update, error) {
+	r := &update{Model: m, budget: &budget{}}
 	r.coords = m.Graph.Closure(expr.State, coords, func(found []int) []expr.Expr {
+		if len(found) > mostCoordinates {
+			return nil
+		}
 		updates := m.Updates(found)
 		return append(r.laws(updates...), updates...)
 	})
+	if len(r.coords) > mostCoordinates {
+		return nil, errCostly
+	}
 	for _, c := range r.coords {
 		leaf := m.Graph.Leaf(expr.State, c)
 		r.leaves, r.increments = append(r.leaves, leaf), append(r.increments, r.increment(m.Next(c), leaf))
@@ -44,7 +53,7 @@ func newRecursion(m *model.Model, coords []int) (*recursion, error) {
 
 // increment returns next − x. A small step would lose its digits in that difference, so an update that is a
 // polynomial in the step sizes is expanded in them, and x is taken from the first term alone, where it often cancels.
-func (r *recursion) increment(next, x expr.Expr) expr.Expr {
+func (r *update) increment(next, x expr.Expr) expr.Expr {
 	stack.Guard()
 	const highest = 8
 	g, steps := r.Graph, r.Leaves(expr.Step)
@@ -68,7 +77,7 @@ func (r *recursion) increment(next, x expr.Expr) expr.Expr {
 }
 
 // laws returns all that the laws of the roots' draws and chains depend on, the chains' next states included.
-func (r *recursion) laws(roots ...expr.Expr) []expr.Expr {
+func (r *update) laws(roots ...expr.Expr) []expr.Expr {
 	chains, laws := expect.Sources(r.Model, roots)
 	for _, c := range chains {
 		laws = append(laws, r.Chains[c].Next)
@@ -77,7 +86,7 @@ func (r *recursion) laws(roots ...expr.Expr) []expr.Expr {
 }
 
 // affineDraws returns the draws, of the given kinds, in which the roots are jointly affine and on which no law depends.
-func (r *recursion) affineDraws(roots []expr.Expr, kinds ...model.Law) []expr.Expr {
+func (r *update) affineDraws(roots []expr.Expr, kinds ...model.Law) []expr.Expr {
 	g := r.Graph
 	read := g.Leaves(expr.Draw, r.laws(roots...)...)
 	var affine []expr.Expr
@@ -91,7 +100,7 @@ func (r *recursion) affineDraws(roots []expr.Expr, kinds ...model.Law) []expr.Ex
 }
 
 // independentParts splits the roots into sums that share no chain or draw. Constants go with the first.
-func (r *recursion) independentParts(roots []expr.Expr) [][]expr.Expr {
+func (r *update) independentParts(roots []expr.Expr) [][]expr.Expr {
 	g := r.Graph
 	coefficients := make([]map[expr.Expr]float64, len(roots))
 	group := expect.Partition[expr.Expr]{}

@@ -1,12 +1,6 @@
-// Package exactlaw computes the stationary law of a constant-step recursion without sampling, and its
-// 1-Wasserstein distance from the Gaussian limit.
-//
-// [Linear] takes linear drift with additive noise in any dimension, through the characteristic function of a
-// projection. [Scalar] takes any recursion in one dimension, through a grid. [Of] reads either off a model.
 package exactlaw
 
 import (
-	"errors"
 	"math"
 	"sort"
 
@@ -15,73 +9,18 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Work is counted in multiplications, so that a result does not depend on the machine.
-const (
-	tolerance = 1e-6  // the relative error of W1 at which refinement stops
-	accepted  = 1e-4  // the error that will do
-	budget    = 1.5e8 // once this much work is done
-	patience  = 1.5e9 // the work at which refinement stops in any case
-	ceiling   = 3e9   // the work that a first answer may take
-)
-
-var errCostly = errors.New("the chain has too many states, or the noise too many outcomes, at this step size")
-
-// Law is the stationary law of a scalar Y.
-type Law struct {
-	W1 Distance `json:"w1"`
-	// Moments are E Y … E Y⁴ and Sine is E sin Y. One that could not be resolved is NaN.
-	Moments [4]float64 `json:"moments"`
-	Sine    float64    `json:"sine"`
-	Curves  *Curves    `json:"curves,omitempty"`
-
-	work float64
-}
-
-// Distance is W1 between a law and its Gaussian limit, with an estimate of its absolute error.
-type Distance = api.Estimate
-
-// Curves sample a law and its Gaussian limit for drawing.
-type Curves struct {
-	// Y is evenly spaced. Density is the mean over the cell around each point, which exists even if the law is singular.
-	Y       []float64 `json:"y"`
-	Density []float64 `json:"density"`
-	CDF     []float64 `json:"cdf"`
-	// Gap is the law's distribution function less the Gaussian's. The area under its absolute value is W1.
-	Gap []float64 `json:"gap"`
-	// Quantiles and GaussianQuantiles are taken at the same probabilities.
-	Quantiles         []float64 `json:"quantiles"`
-	GaussianQuantiles []float64 `json:"gaussianQuantiles"`
-}
-
-// Bell samples the density of a centred Gaussian for drawing.
-type Bell struct {
-	Y       []float64 `json:"y"`
-	Density []float64 `json:"density"`
-}
-
-// NewBell samples N(0, variance). It returns nil if that has no density.
-func NewBell(variance float64) *Bell {
+// Gaussian samples N(0, variance). It returns nil if that has no density.
+func Gaussian(variance float64) *api.SampledDensity {
 	const points, reach = 201, 4
 	if !(variance > 0) {
 		return nil
 	}
-	b, gaussian := &Bell{}, distuv.Normal{Sigma: math.Sqrt(variance)}
+	b, gaussian := &api.SampledDensity{}, distuv.Normal{Sigma: math.Sqrt(variance)}
 	for i := range points {
 		y := gaussian.Sigma * reach * (2*float64(i)/(points-1) - 1)
 		b.Y, b.Density = append(b.Y, y), append(b.Density, gaussian.Prob(y))
 	}
 	return b
-}
-
-// settled reports whether refinement may stop, given the work done so far and that of one more round.
-func settled(d Distance, work float64) bool {
-	return d.Error <= tolerance*d.Value || d.Error <= accepted*d.Value && work > budget || work > patience
-}
-
-// spread estimates the error of the last of three values, each from twice the resolution of the one before.
-// Rough laws converge erratically, and two values alone can agree by chance.
-func spread(coarse, middle, fine float64) float64 {
-	return max(2*math.Abs(fine-middle), math.Abs(middle-coarse)/2)
 }
 
 // distribution is a distribution function on an even grid, linear between its points.
@@ -113,10 +52,10 @@ func (d distribution) snap(y, offset float64) float64 {
 }
 
 // curves samples the distribution beside N(0, sigma²).
-func (d distribution) curves(sigma float64) *Curves {
+func (d distribution) curves(sigma float64) *api.LawCurves {
 	const points, levels, reach = 601, 141, 3.5
 	d.values = monotone(d.values)
-	c := &Curves{}
+	c := &api.LawCurves{}
 	for i := range levels {
 		z := reach * (2*float64(i)/(levels-1) - 1)
 		c.GaussianQuantiles = append(c.GaussianQuantiles, sigma*z)

@@ -1,0 +1,42 @@
+package exactlaw
+
+import (
+	"errors"
+	"math"
+
+	"monro/engine/api"
+	"monro/engine/theory/tolerance"
+)
+
+// Work is counted in multiplications, so that a result does not depend on the machine.
+const (
+	ampleWork    = 1.5e8 // after this much, a larger error is accepted
+	refiningWork = 1.5e9 // after this much, refinement stops in any case
+	mostWork     = 4e9   // of one call
+	mostEntries  = 1e7   // in any one table
+)
+
+var errCostly = errors.New("it would take too much time or memory at this step size")
+
+// budget is the work that one call has done.
+type budget struct{ work float64 }
+
+// afford is called before some work is done, or a table made.
+func (b *budget) afford(work, entries float64) error {
+	if !(b.work+work <= mostWork && entries <= mostEntries) {
+		return errCostly
+	}
+	return nil
+}
+
+// settled reports whether refinement may stop, given the work of one more round.
+func (b *budget) settled(d api.Estimate, more float64) bool {
+	work := b.work + more
+	return d.Error <= tolerance.LawWanted*d.Value || d.Error <= tolerance.LawAccepted*d.Value && work > ampleWork || work > refiningWork
+}
+
+// spread estimates the error of the last of three values, each from twice the resolution of the one before.
+// Rough laws converge erratically, and two values alone can agree by chance.
+func spread(coarse, middle, fine float64) float64 {
+	return max(2*math.Abs(fine-middle), math.Abs(middle-coarse)/2)
+}
