@@ -37,12 +37,15 @@ export const softwareGPU = [
   "--enable-unsafe-swiftshader",
 ];
 
+/** The milliseconds that a browser may take to start, on a busy machine. */
+const timeout = 150_000;
+
 export function launch(name: BrowserName = "chromium", args: string[] = []): Promise<Browser> {
   const executablePath = findBrowser(name);
   if (!executablePath) throw new Error(howToInstall(name));
-  if (name === "firefox") return puppeteer.launch({ browser: "firefox", executablePath, args });
+  if (name === "firefox") return puppeteer.launch({ browser: "firefox", executablePath, args, timeout });
   const quiet = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
   // Chromium refuses to start as root with its sandbox on.
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  return puppeteer.launch({ executablePath, args: [...quiet, ...sandbox, ...args] });
+  return puppeteer.launch({ executablePath, args: [...quiet, ...sandbox, ...args], timeout });
 }
