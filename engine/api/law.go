@@ -18,6 +18,7 @@ type LawResult struct {
 	Seed         string    `json:"seed"`
 	Samples      int64     `json:"samples"` // so far: one a path
 	BurnIn       int64     `json:"burnIn"`  // the steps before the first sample
+	Spread       int64     `json:"spread"`  // the consecutive steps that share the samples
 	Stationary   bool      `json:"stationary"`
 	Partial      bool      `json:"partial"`
 	Diverged     int64     `json:"diverged"`
@@ -27,7 +28,9 @@ type LawResult struct {
 	Moments      []Maybe   `json:"moments"`      // E Y … E Y⁴
 	MomentErrors []Maybe   `json:"momentErrors"` // their standard errors
 	Sine         Mean      `json:"sine"`         // E sin Y
-	Notes        []string  `json:"notes"`
+	Notes        []string  `json:"notes"`        // on the distance
+	// Why intervals, standard errors or moments are withheld, if any are.
+	Withheld []string `json:"withheld,omitempty"`
 
 	Histogram     *Histogram     `json:"histogram,omitempty"`     // with detail
 	CDFDifference *CDFDifference `json:"cdfDifference,omitempty"` // with detail

@@ -64,6 +64,7 @@ type Observable struct {
 	Label      string         `json:"label"`
 	Mean       []Maybe        `json:"mean"`
 	Stderr     []Maybe        `json:"stderr"`
+	Note       string         `json:"note,omitempty"` // why standard errors are withheld, if any are
 	Quantiles  Named[[]Maybe] `json:"quantiles" ts:"Record<'0.05' | '0.25' | '0.5' | '0.75' | '0.95', Maybe[]>"`
 	Slope      Slope          `json:"slope"`
 	LocalSlope *LocalSlopes   `json:"localSlope,omitempty"` // with detail
@@ -113,6 +114,7 @@ type FitRun struct {
 // FitObservable holds the parts of an Observable that its slope comes from.
 type FitObservable struct {
 	Mean       []*Maybe   `json:"mean"`
+	Stderr     []*Maybe   `json:"stderr,omitempty"` // shows where intervals are withheld
 	GroupMeans [][]*Maybe `json:"groupMeans,omitempty"`
 }
 

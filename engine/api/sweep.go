@@ -61,7 +61,8 @@ type CellRun struct {
 
 // CellObservable is an observable at the end of a cell's run.
 type CellObservable struct {
-	Mean   Maybe `json:"mean"`
-	Stderr Maybe `json:"stderr"`
-	Slope  Slope `json:"slope"`
+	Mean   Maybe  `json:"mean"`
+	Stderr Maybe  `json:"stderr"`
+	Note   string `json:"note,omitempty"` // why the standard error is withheld, if it is
+	Slope  Slope  `json:"slope"`
 }

@@ -33,6 +33,7 @@ type Checkpoint struct {
 type Estimate struct {
 	Mean, Stderr          float64
 	Quantiles, GroupMeans []float64
+	FewCarry              bool // a few paths carry the mean, so that Stderr is too small to trust
 }
 
 // checkpoints is a list in order of k.
@@ -79,7 +80,7 @@ func (c *Checkpoint) read(r *wire.Reader) {
 	c.Estimates = nil
 }
 
-func (c *Checkpoint) estimate() {
+func (c *Checkpoint) estimate(watch Watch) {
 	if c.Estimates != nil {
 		return
 	}
@@ -88,6 +89,7 @@ func (c *Checkpoint) estimate() {
 		t, e := &c.tallies[i], &c.Estimates[i]
 		e.Mean, e.Stderr = t.Moments.Estimate()
 		e.Quantiles, e.GroupMeans = t.Histogram.Quantiles(Levels), t.Moments.GroupMeans()
+		e.FewCarry = t.FewCarry(watch.Powers[i])
 		c.GroupSizes = t.Moments.GroupSizes()
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"monro/engine/wire"
 )
 
-var watch = Watch{Observables: 1, Coordinates: 1}
+var watch = Watch{Observables: 1, Coordinates: 1, Powers: []int{2}}
 
 func randomWalks(t *testing.T, paths int64) Ensemble {
 	m := modeltest.Parse(t, "noise e ~ normal(0, 1)\nstate x = 0\nx += e\nobserve o = x")

@@ -62,8 +62,8 @@ func (e Ensemble) batchSize() int {
 	return size
 }
 
-// blockSize is how many paths are summed together: a power of two that leaves a block for each group.
-func (e Ensemble) blockSize() int {
+// BlockSize is how many paths are summed together: a power of two that leaves a block for each group.
+func (e Ensemble) BlockSize() int {
 	size := min(stats.MaxBlock, e.batchSize())
 	for size > 1 && int64(size*stats.Groups) > e.Paths {
 		size /= 2
@@ -73,7 +73,7 @@ func (e Ensemble) blockSize() int {
 
 // pathsOf gives the first path of a share, and how many it has.
 func (e Ensemble) pathsOf(share Share) (first, count int64) {
-	size := int64(e.blockSize())
+	size := int64(e.BlockSize())
 	first, end := share.Range((e.Paths + size - 1) / size)
 	return first * size, max(min(end*size, e.Paths)-first*size, 0)
 }

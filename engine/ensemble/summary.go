@@ -10,9 +10,12 @@ import (
 // Watch says what a run records.
 type Watch struct {
 	Observables, Coordinates int // how many the model has
-	// From is the first step that matters. MeansOnly leaves out quantiles and traces.
+	// Powers holds each observable's degree in the states, for stats.Tally.FewCarry.
+	Powers []int
+	// From is the first step that matters. MeansOnly leaves out traces, and histograms but for the steps in Tails.
 	From      int64
 	MeansOnly bool
+	Tails     []int64
 }
 
 // Recorder is the Visitor that summarises one share at each checkpoint.
@@ -34,10 +37,10 @@ func (r *Recorder) Next(k int64) int64 { return NextCheckpoint(max(k, r.watch.Fr
 
 // Visit adds the paths to their checkpoint.
 func (r *Recorder) Visit(v View) {
-	c, size := r.pending.at(v.K, r.watch.Observables), r.ensemble.blockSize()
+	c, size := r.pending.at(v.K, r.watch.Observables), r.ensemble.BlockSize()
 	c.Paths += int64(v.Count)
 	c.Diverged += int64(v.Diverged)
-	v.machine.Tally(c.tallies, size, int(v.First/int64(size)%stats.Groups), !r.watch.MeansOnly)
+	v.machine.Tally(c.tallies, size, int(v.First/int64(size)%stats.Groups), !r.watch.MeansOnly || slices.Contains(r.watch.Tails, v.K))
 	for i := 0; !r.watch.MeansOnly && i < v.Count && v.First+int64(i) < TracedPaths; i++ {
 		trace := &c.Traces[int(v.First)+i]
 		for o := range r.watch.Observables {
@@ -81,7 +84,7 @@ func (s *Summary) Read(r *wire.Reader) {
 		}
 		c.read(r)
 		if c.Paths == s.ensemble.Paths {
-			c.estimate()
+			c.estimate(s.watch)
 			c.tallies = nil
 			s.list.dropGoalsBefore(c.K)
 		}
@@ -94,7 +97,7 @@ func (s *Summary) Checkpoints() []*Checkpoint {
 	var shown checkpoints
 	for _, c := range s.list {
 		if c.Paths == s.ensemble.Paths || s.ensemble.Streamed {
-			c.estimate()
+			c.estimate(s.watch)
 			shown = append(shown, c)
 		}
 	}

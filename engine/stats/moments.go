@@ -111,11 +111,10 @@ func squares(a, b float64) float64 { return float64(a*a) + float64(b*b) }
 // a single value.
 func (m *Moments) Estimate() (mean, stderr float64) {
 	var total sum
-	var count int64
 	for i := range m.groups {
 		total.merge(&m.groups[i].total)
-		count += m.groups[i].count
 	}
+	count := m.count()
 	if m.spoiled || count == 0 {
 		return math.NaN(), math.NaN()
 	}
@@ -132,6 +131,13 @@ func (m *Moments) Estimate() (mean, stderr float64) {
 		return mean, math.NaN()
 	}
 	return mean, math.Ldexp(math.Sqrt(max(variance, 0)), exp/2)
+}
+
+func (m *Moments) count() (count int64) {
+	for i := range m.groups {
+		count += m.groups[i].count
+	}
+	return count
 }
 
 // excess is total − count·mean.

@@ -17,13 +17,16 @@ type Curve struct {
 	Mean       []float64
 	GroupMeans [][]float64 // for each k
 	GroupSizes []float64
+	// Withheld marks the k whose means have no standard error that can be trusted. It may be nil.
+	Withheld []bool
 }
 
 // Fit fits the points with k from lo to hi.
 //
 // Points on a curve are correlated, so residuals say nothing of the slope's error. The slope is Σ wᵢ log mᵢ, and by the
 // delta method group g moves it by d_g = Σ wᵢ (m_gi/mᵢ − 1). The groups are independent, so its variance is
-// Σ n_g d_g² / (n(G − 1)), and the interval is Student's with G − 1 degrees of freedom.
+// Σ n_g d_g² / (n(G − 1)), and the interval is Student's with G − 1 degrees of freedom. The ends of the window weigh
+// most, so there is no interval if either is withheld.
 func (c Curve) Fit(lo, hi float64) api.Slope {
 	first, _ := slices.BinarySearch(c.K, max(lo, math.Nextafter(-c.Offset, math.Inf(1))))
 	end, _ := slices.BinarySearch(c.K, math.Nextafter(hi, math.Inf(1)))
@@ -47,6 +50,8 @@ func (c Curve) Fit(lo, hi float64) api.Slope {
 	half := c.halfWidth(first, weights)
 	if math.IsNaN(half) {
 		s.Note = "too few paths for an interval"
+	} else if c.Withheld != nil && (c.Withheld[first] || c.Withheld[end-1]) {
+		half, s.Note = nan, "no interval, since the mean has no standard error"
 	}
 	s.Low, s.High = s.Value-half, s.Value+half
 	return s

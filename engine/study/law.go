@@ -1,11 +1,10 @@
 package study
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"time"
 
-	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/expr"
 	"monro/engine/kernel"
@@ -13,13 +12,8 @@ import (
 	"monro/engine/wire"
 )
 
-const (
-	// stagger is how many consecutive steps share the samples of a stationary law. An iterate on a lattice, or a periodic
-	// chain, has a law at each step that cycles about the invariant one. 60 is a multiple of most short periods.
-	stagger = 60
-	// cloudPaths is how many paths are kept in two coordinates.
-	cloudPaths = 2000
-)
+// cloudPaths is how many paths are kept in two coordinates.
+const cloudPaths = 2000
 
 // law is the experiment of a lawPlan. It takes one sample from each path, so that samples are independent.
 type law struct {
@@ -27,6 +21,12 @@ type law struct {
 	ensemble ensemble.Ensemble
 	state    model.State
 
+	watched     []int // the coordinates that a pilot watches
+	chainPeriod int64 // of all chains together
+
+	tails            func() *tails // of Y
+	timing           timing
+	change           change
 	sorted, unsorted []float64 // the finite samples
 	diverged         int64
 	cloud            [cloudPaths][]float64
@@ -60,64 +60,54 @@ func (p *lawPlan) compile(m *model.Model) (*law, error) {
 		}
 	}
 	program, err := kernel.Compile(&watched)
-	return &law{lawPlan: p, ensemble: ensemble.Ensemble{Program: program, Paths: paths, Seed: seed, Streamed: true}, state: state}, err
+	return &law{
+		lawPlan: p, ensemble: ensemble.Ensemble{Program: program, Paths: paths, Seed: seed, Streamed: true}, state: state,
+		watched: p.coordinates(m), chainPeriod: chainPeriod(m), timing: timing{burnIn: p.BurnIn}, tails: lazyTails(&watched),
+	}, err
 }
 
-// period is how many consecutive steps are sampled.
-func (p *lawPlan) period() int64 {
-	if p.Stationary {
-		return stagger
+// coordinates picks evenly among those that start at a root, unless Y is the only one.
+func (p *lawPlan) coordinates(m *model.Model) []int {
+	var all []int
+	for i, root := range p.Roots {
+		for j := range root {
+			all = append(all, m.States[i].Offset+j)
+		}
+	}
+	if len(all) == 1 {
+		return nil
+	}
+	picked := make([]int, min(len(all), pilotCoordinates))
+	for i := range picked {
+		picked[i] = all[i*len(all)/len(picked)]
+	}
+	return picked
+}
+
+// chainPeriod is the least common multiple of the chains' periods, or some number above maxSteps.
+func chainPeriod(m *model.Model) int64 {
+	period := int64(1)
+	for _, c := range m.Chains {
+		for unit := period; c.Markov != nil && period%int64(c.Markov.Period()) != 0 && period <= maxSteps; {
+			period += unit
+		}
+	}
+	return period
+}
+
+// sampledSteps is how many consecutive steps share the samples.
+func (l *law) sampledSteps(t timing) int64 {
+	if l.Stationary {
+		return cmp.Or(t.spread, stagger)
 	}
 	return 1
 }
 
-func (p *lawPlan) lastStep() int64 { return p.BurnIn + p.period() - 1 }
-
-func (l *law) start(host kernel.Host, share ensemble.Share) (task, error) {
-	t := &lawTask{law: l}
-	var err error
-	t.walker, err = l.ensemble.Walk(host, share, t)
-	return t, err
-}
-
-type lawTask struct {
-	law     *law
-	walker  *ensemble.Walker
-	samples []float64
-	cloud   []float64 // a path's number, then its two coordinates
-}
-
-func (t *lawTask) Next(k int64) int64 { return max(k+1, t.law.BurnIn) }
-
-func (t *lawTask) Visit(v ensemble.View) {
-	l := t.law
-	period, root := int(l.period()), l.Roots[l.State]
-	first := int((v.K - l.BurnIn + l.period() - v.First%l.period()) % l.period())
-	if first >= v.Count {
-		return
-	}
-	t.samples = append(t.samples, v.Values(0, first, period, (v.Count-first+period-1)/period)...)
-	for i := first; i < v.Count && v.First+int64(i) < cloudPaths && len(root) > 1; i += period {
-		scaled := func(j int) float64 { return (v.State(i, l.state.Offset+j) - root[j]) / math.Sqrt(l.Alpha) }
-		t.cloud = append(t.cloud, float64(v.First+int64(i)), scaled(0), scaled(1))
-	}
-}
-
-func (t *lawTask) advance(_ goal, deadline time.Time) (api.Progress, error) {
-	last := t.law.lastStep()
-	done, err := t.walker.Advance(last, deadline)
-	return api.Progress{Done: done, Fraction: t.walker.Fraction(last), K: last}, err
-}
-
-func (t *lawTask) take(w *wire.Writer, _ bool) {
-	w.Floats(t.samples)
-	w.Floats(t.cloud)
-	t.samples, t.cloud = t.samples[:0], nil
-}
-
-func (t *lawTask) close() { t.walker.Close() }
-
 func (l *law) read(r *wire.Reader) {
+	if l.Piloted && r.Uint() != 0 {
+		l.timing = readTiming(r)
+		l.change.read(r)
+	}
 	for _, y := range r.Floats() {
 		if y-y == 0 {
 			l.unsorted = append(l.unsorted, y)

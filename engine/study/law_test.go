@@ -3,6 +3,7 @@ package study
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,5 +97,62 @@ func TestDivergedPathsSpoilALaw(t *testing.T) {
 	r := lawOf(t, api.LawRequest{Sampling: sampling("step a = 0.5\nnoise e ~ normal(0, 1)\nstate x = 0\nx += a * (e - x - x^3)", 1000)})
 	if r.Diverged == 0 || r.Samples != 1000 || !math.IsNaN(r.W1.Value) || !math.IsNaN(r.Moments[0]) {
 		t.Errorf("got %.600s", api.Encode(r))
+	}
+}
+
+func TestThePilotLeavesAnOrdinaryLawAlone(t *testing.T) {
+	for name, burnIn := range map[string]int64{"four-state": 1200, "heavy-ball": 230, "two-dimensions": 830, "skewed-objective": 67} {
+		if r := lawOf(t, api.LawRequest{Sampling: sampling(presetText(name), 1024)}); r.BurnIn != burnIn || r.Spread != stagger || r.Withheld != nil {
+			t.Errorf("%s: got a burn-in of %d, a spread of %d, and %q", name, r.BurnIn, r.Spread, r.Withheld)
+		}
+	}
+}
+
+func TestAPilotedLawIsTheSameInAnyShares(t *testing.T) {
+	for _, text := range []string{caseText("short-burn-in"), "step a = 1\n" + gaussianStart + "x += a * (6/7 - (e <= x))"} {
+		request := api.LawRequest{Sampling: sampling(text, 5003)}
+		r := lawOf(t, request)
+		sameJSON(t, "in 3 shares", resultOf[api.LawResult](newCrew(t, request, 3).finish()), r)
+		if r.Samples != 5003 {
+			t.Errorf("got %d samples", r.Samples)
+		}
+	}
+}
+
+// u forgets slowly, and makes up so little of x at first that only its own coordinate shows it.
+func TestThePilotWatchesWhatTheStateReads(t *testing.T) {
+	const text = "step a = 0.01\nnoise e[2] ~ normal(0, 1)\nstate x = 0\nstate u = 0\n" +
+		"x += a * (10*e[1] + 50*(u - x))\nu += a * (e[2] - 0.1*u/sqrt(u^2 + 1e-6))"
+	r := lawOf(t, api.LawRequest{Sampling: sampling(text, 4096)})
+	agrees(t, "E Y²", r.Moments[1], r.MomentErrors[1], 4.0/3+0.51)
+}
+
+func TestALawSaysWhyItWithholds(t *testing.T) {
+	for _, c := range []struct {
+		text, reason    string
+		moments, errors int // how many are given
+	}{
+		{caseText("mean-square-unstable"), "E|x|² is unbounded", 1, 0},
+		{"step a = 0.1\nnoise e ~ student(3)\nstate x = 0\nx += a * (e - x)", "3 degrees of freedom", 2, 1},
+		// The drift vanishes away from the root, so the paths wander for ever.
+		{"step a = 0.1\n" + gaussianStart + "x += a * (e - x/(1 + 10*x^2)^2)", "had not forgotten", 4, 0},
+		{"step a = 1\n" + gaussianStart + "x += a * (0.50000001 - (e <= x))", "cycle too long", 4, 0},
+	} {
+		r := lawOf(t, api.LawRequest{Sampling: sampling(c.text, 256)})
+		given := func(list []float64) int { return len(slices.DeleteFunc(slices.Clone(list), math.IsNaN)) }
+		if !strings.Contains(strings.Join(r.Withheld, " "), c.reason) || given(r.Moments) != c.moments || given(r.MomentErrors) != c.errors ||
+			math.IsNaN(r.W1.Low) != (c.errors == 0) {
+			t.Errorf("%s: got %v ± %v, %+v, %q", c.reason, r.Moments, r.MomentErrors, r.W1, r.Withheld)
+		}
+	}
+}
+
+// A plan with no pilot keeps theory's burn-in, which the samples themselves then show to be too short.
+func TestTheSamplesShowALawThatStillChanges(t *testing.T) {
+	c := newCrew(t, api.LawRequest{Sampling: sampling(caseText("short-burn-in"), 4096)}, 1)
+	pilot := c[0].task.(*lawTask).pilot
+	pilot.judge, pilot.timing = nil, timing{burnIn: 12}
+	if r := resultOf[api.LawResult](c.finish()); !math.IsNaN(r.W1.Low) || !strings.Contains(last(r.Withheld), "still changes between steps 12 and 72") {
+		t.Errorf("got %+v, %q", r.W1, r.Withheld)
 	}
 }

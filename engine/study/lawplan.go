@@ -21,7 +21,9 @@ type lawPlan struct {
 	Alpha, Sigma float64
 	Expected     float64 // the W1 that theory predicts, or 0
 	Stationary   bool
-	BurnIn       int64
+	BurnIn       int64 // by theory, or the step asked for
+	// Piloted says that a pilot times a stationary law, and that partial results tell how. Shards of format 1 lack it.
+	Piloted bool `json:",omitempty"`
 }
 
 // PlanLaw checks the request, and derives the Gaussian limit and the burn-in.
@@ -38,7 +40,7 @@ func PlanLaw(r api.LawRequest) (*Plan, error) {
 	if err != nil {
 		return nil, locate(r.Source, err)
 	}
-	return &Plan{Plan: api.Plan{Verb: api.Law, Shares: ensemble.UsefulShares(paths), Steps: p.lastStep()}, Law: p}, nil
+	return &Plan{Plan: api.Plan{Verb: api.Law, Shares: ensemble.UsefulShares(paths), Steps: p.BurnIn}, Law: p}, nil
 }
 
 // burnInTimes is how many relaxation times paths take before they are sampled. They start at the root, so this leaves
@@ -60,7 +62,7 @@ func deriveLaw(r api.LawRequest, m *model.Model) (*lawPlan, error) {
 	}
 	p := &lawPlan{
 		Sampling: r.Sampling, State: m.StateOf(limit.Coords[0]), Direction: limit.Direction,
-		Alpha: limit.Alpha, Sigma: math.Sqrt(limit.Variance), Stationary: r.At == nil,
+		Alpha: limit.Alpha, Sigma: math.Sqrt(limit.Variance), Stationary: r.At == nil, Piloted: r.At == nil,
 	}
 	if p.Roots, err = rootsBehind(a, p.State); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -24,19 +25,12 @@ func (l *law) describe(options api.ResultOptions, seconds float64) *api.LawResul
 	r := &api.LawResult{
 		State: l.state.Name, Direction: l.Direction, Alpha: l.Alpha, Sigma: l.Sigma,
 		Paths: l.ensemble.Paths, Seed: strconv.FormatUint(l.ensemble.Seed, 10), Samples: n, Diverged: l.diverged,
-		BurnIn: l.BurnIn, Stationary: l.Stationary, Partial: n < l.ensemble.Paths,
-		PathSteps: float64(n) * float64(l.lastStep()), Seconds: seconds, Sine: l.mean(math.Sin),
+		BurnIn: l.timing.burnIn, Spread: l.sampledSteps(l.timing), Stationary: l.Stationary, Partial: n < l.ensemble.Paths,
+		Seconds: seconds,
 	}
-	for _, power := range []func(y float64) float64{
-		func(y float64) float64 { return y },
-		func(y float64) float64 { return y * y },
-		func(y float64) float64 { return y * y * y },
-		func(y float64) float64 { return y * y * y * y },
-	} {
-		m := l.mean(power)
-		r.Moments, r.MomentErrors = append(r.Moments, m.Value), append(r.MomentErrors, m.Stderr)
-	}
+	r.PathSteps = float64(n) * float64(r.BurnIn+r.Spread-1)
 	r.W1, r.Notes = l.distance()
+	l.addMeans(r)
 	if options.Detail && len(l.sorted) > 0 {
 		r.Histogram, r.CDFDifference, r.QQ = l.density(), l.cdfDifference(), l.quantilePairs()
 		r.Cloud = slices.DeleteFunc(slices.Clone(l.cloud[:]), func(point []float64) bool { return point == nil })
@@ -44,20 +38,95 @@ func (l *law) describe(options api.ResultOptions, seconds float64) *api.LawResul
 	return r
 }
 
-func (l *law) mean(f func(float64) float64) api.Mean {
-	if l.diverged > 0 {
-		return api.Mean{Value: math.NaN(), Stderr: math.NaN()}
+// addMeans gives a result its moments and its sine, and withholds all that cannot be trusted.
+func (l *law) addMeans(r *api.LawResult) {
+	nan := math.NaN()
+	order, reason := l.finiteMoments()
+	var carried []string
+	for i, name := range []string{"E Y", "E Y²", "E Y³", "E Y⁴"} {
+		power := float64(i + 1)
+		m, fewCarry := l.mean(func(y float64) float64 { return raised(y, i+1) }, i+1)
+		switch {
+		case power >= order:
+			m = api.Mean{Value: nan, Stderr: nan}
+		case 2*power >= order:
+			m.Stderr = nan
+		case fewCarry:
+			m.Stderr, carried = nan, append(carried, name)
+		}
+		r.Moments, r.MomentErrors = append(r.Moments, m.Value), append(r.MomentErrors, m.Stderr)
 	}
-	var moments stats.Moments
+	r.Sine, _ = l.mean(math.Sin, 1)
+	if l.diverged > 0 {
+		return
+	}
+	if order <= 8 {
+		r.Withheld = append(r.Withheld, reason+". So the moments, standard errors and intervals that do not exist are left out.")
+	}
+	if carried != nil {
+		r.Withheld = append(r.Withheld, "A few paths carry "+strings.Join(carried, ", ")+". So no standard error is given there.")
+	}
+	doubt := l.doubt()
+	if doubt != "" {
+		r.MomentErrors, r.Sine.Stderr = slices.Repeat([]float64{nan}, len(r.Moments)), nan
+		r.Withheld = append(r.Withheld, doubt+". So no interval and no standard error is given.")
+	}
+	// The distance is the mean of a function that grows as Y does, so its interval stands or falls with E Y's.
+	if math.IsNaN(r.MomentErrors[0]) && r.Withheld != nil {
+		r.W1, r.Notes = api.SampledW1{Value: r.W1.Value, Low: nan, High: nan, Floor: r.W1.Floor}, nil
+	}
+}
+
+// finiteMoments is the order from which Y is known to have no moments, with the reason; or +Inf.
+func (l *law) finiteMoments() (order float64, reason string) {
+	t := l.tails()
+	found, infinite := t.infiniteMeanSquare(0)
+	_, grows := found.Values["factor"]
+	switch {
+	case infinite && (l.Stationary || !grows):
+		return 2, capitalised(found.Detail)
+	case t.student != nil && l.timing.burnIn > 0:
+		return t.student[0].order, t.student[0].reason()
+	}
+	return math.Inf(1), ""
+}
+
+func raised(y float64, power int) float64 {
+	product := y
+	for range power - 1 {
+		product *= y
+	}
+	return product
+}
+
+func (l *law) mean(f func(float64) float64, power int) (m api.Mean, fewCarry bool) {
+	if l.diverged > 0 {
+		return api.Mean{Value: math.NaN(), Stderr: math.NaN()}, false
+	}
+	var tally stats.Tally
 	var values [stats.MaxBlock]float64
 	for block := range slices.Chunk(l.sorted, len(values)) {
 		for i, y := range block {
 			values[i] = f(y)
 		}
-		moments.Add(0, values[:len(block)])
+		tally.Moments.Add(0, values[:len(block)])
+		tally.Histogram.Add(values[:len(block)])
 	}
-	value, stderr := moments.Estimate()
-	return api.Mean{Value: value, Stderr: stderr}
+	m.Value, m.Stderr = tally.Moments.Estimate()
+	return m, tally.FewCarry(power)
+}
+
+// doubt says why the samples may not have the stationary law, or nothing.
+func (l *law) doubt() string {
+	switch t := l.timing; {
+	case t.doubt != "":
+		return t.doubt
+	case t.spread > 0 && l.samples() < l.ensemble.Paths:
+		return "The samples so far cover only a part of the law's cycle"
+	case l.change.significant(l.samples(), l.Sigma):
+		return fmt.Sprintf("The law still changes between steps %d and %d, so it is not yet stationary", t.compared()[0], t.compared()[1])
+	}
+	return ""
 }
 
 func (l *law) distance() (w api.SampledW1, notes []string) {

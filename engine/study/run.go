@@ -41,6 +41,7 @@ type run struct {
 	stepSizes map[float64][]float64 // at the checkpoints of the last result
 	summary   *ensemble.Summary
 	samples   finalSamples
+	tails     func() *tails
 }
 
 func openRun(r api.RunRequest) (*run, error) {
@@ -68,11 +69,13 @@ func newRun(m *model.Model, sampling api.Sampling, watch ensemble.Watch) (*run, 
 		return nil, err
 	}
 	watch.Observables, watch.Coordinates = len(m.Observables), m.Dimension()
+	watch.Powers = each(degrees(m, m.Leaves(expr.State)), ordinaryPower)
 	e := ensemble.New(program, paths, seed)
 	schedules := each(m.Steps, func(s model.Step) expr.Expr { return s.Schedule })
 	return &run{
 		model: m, ensemble: e, watch: watch, offset: rates.Offset(m),
 		schedules: m.Graph.Compile(m.Leaves(expr.K), schedules), summary: e.Summarise(watch),
+		tails: lazyTails(m),
 	}, nil
 }
 

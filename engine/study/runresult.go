@@ -68,7 +68,8 @@ func (r *run) reached(k int64) bool {
 	return slices.ContainsFunc(r.summary.Checkpoints(), func(c checkpoint) bool { return c.K == k && c.Paths == r.ensemble.Paths })
 }
 
-func (r *run) curve(list []checkpoint, observable int) stats.Curve {
+// curve gives an observable's means, and the reason for any standard errors that it marks as withheld.
+func (r *run) curve(list []checkpoint, observable int) (_ stats.Curve, reason string) {
 	curve := stats.Curve{
 		K:          each(list, func(c checkpoint) float64 { return float64(c.K) }),
 		Offset:     r.offset,
@@ -78,17 +79,18 @@ func (r *run) curve(list []checkpoint, observable int) stats.Curve {
 	if len(list) > 0 {
 		curve.GroupSizes = list[len(list)-1].GroupSizes
 	}
-	return curve
+	curve.Withheld, reason = r.withheld(list, observable)
+	return curve, reason
 }
 
 func (r *run) observable(list []checkpoint, i int, options api.ResultOptions) api.Observable {
-	curve := r.curve(list, i)
+	curve, reason := r.curve(list, i)
 	o := api.Observable{
-		Label:  r.model.Observables[i].Label,
-		Mean:   curve.Mean,
-		Stderr: each(list, func(c checkpoint) float64 { return c.Estimates[i].Stderr }),
-		Slope:  slope(curve, options.Fit),
+		Label: r.model.Observables[i].Label,
+		Mean:  curve.Mean,
+		Slope: slope(curve, options.Fit),
 	}
+	o.Stderr, o.Note = standardErrors(list, i, curve.Withheld, reason)
 	for q, level := range ensemble.Levels {
 		o.Quantiles.Add(strconv.FormatFloat(level, 'g', -1, 64), each(list, func(c checkpoint) float64 { return c.Estimates[i].Quantiles[q] }))
 	}
@@ -136,12 +138,15 @@ func Refit(r api.FitRequest) (api.FitResult, error) {
 	var slopes api.FitResult
 	for _, name := range slices.Sorted(maps.Keys(r.Run.Observables)) {
 		o := r.Run.Observables[name]
-		if len(o.Mean) != len(r.Run.K) || len(o.GroupMeans) != len(r.Run.K) {
+		if len(o.Mean) != len(r.Run.K) || len(o.GroupMeans) != len(r.Run.K) || o.Stderr != nil && len(o.Stderr) != len(r.Run.K) {
 			return nil, errors.New("fit: want the result of a run with detail")
 		}
 		curve := stats.Curve{
 			K: r.Run.K, Offset: r.Run.Offset, GroupSizes: r.Run.GroupSizes,
 			Mean: nullsAsNaN(o.Mean), GroupMeans: each(o.GroupMeans, nullsAsNaN),
+		}
+		if o.Stderr != nil {
+			curve.Withheld = each(o.Stderr, func(stderr *float64) bool { return stderr == nil })
 		}
 		slopes.Add(name, slope(curve, r.Fit))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"monro/engine/api"
@@ -22,6 +23,8 @@ type (
 type sweepPlan struct {
 	api.SweepRequest
 	Grid grid
+	// Piloted is lawPlan.Piloted for the cells.
+	Piloted bool `json:",omitempty"`
 }
 
 // PlanSweep checks the request.
@@ -30,7 +33,7 @@ func PlanSweep(r api.SweepRequest) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &sweepPlan{SweepRequest: r}
+	p := &sweepPlan{SweepRequest: r, Piloted: true}
 	if p.Grid, err = resolveAxes(m, r.Over); err != nil {
 		return nil, err
 	}
@@ -87,6 +90,7 @@ func (p *sweepPlan) sampled(cell int) (c *sampledCell, err error) {
 	if p.Measure != "run" {
 		plan, err := deriveLaw(api.LawRequest{Sampling: sampling, State: p.State, Direction: p.Direction}, m)
 		if err == nil {
+			plan.Piloted = p.Piloted
 			c.law, err = plan.compile(m)
 		}
 		if p.Measure == "law" || err != nil && (p.State != "" || p.Direction != nil) {
@@ -96,12 +100,23 @@ func (p *sweepPlan) sampled(cell int) (c *sampledCell, err error) {
 	if c.steps, err = horizon(p.RunRequest, m); err != nil {
 		return nil, err
 	}
-	from, _ := window(p.Fit, float64(c.steps))
-	c.run, err = newRun(m, sampling, ensemble.Watch{From: int64(min(from, maxSteps)), MeansOnly: true})
+	from, to := window(p.Fit, float64(c.steps))
+	c.run, err = newRun(m, sampling, cellWatch(int64(min(from, maxSteps)), int64(min(to, maxSteps)), c.steps))
 	if err == nil {
 		c.run.ensemble.Streamed = true // A cell never goes on, so its paths need not be kept.
 	}
 	return c, err
+}
+
+// cellWatch records the window of a cell's slopes and its last step. Only the window's ends and that step need histograms.
+// The first end is one of two checkpoints, since the window may begin between steps, and leaves out k = 0.
+func cellWatch(from, to, steps int64) ensemble.Watch {
+	first := ensemble.NextCheckpoint(from - 1)
+	last := first
+	for next := first; next <= min(to, steps); next = ensemble.NextCheckpoint(next) {
+		last = next
+	}
+	return ensemble.Watch{From: from, MeansOnly: true, Tails: []int64{first, ensemble.NextCheckpoint(from), last, steps}}
 }
 
 // experiments lists what the cell has, in the order of work and of news.
@@ -200,8 +215,12 @@ func (c *sampledCell) describe(cell *Cell, fit []float64) {
 	last := list[len(list)-1]
 	cell.Run = &api.CellRun{K: last.K, Paths: last.Paths, Diverged: last.Diverged}
 	for i, e := range last.Estimates {
-		cell.Run.Observables.Add(c.run.model.Observables[i].Name,
-			api.CellObservable{Mean: e.Mean, Stderr: e.Stderr, Slope: slope(c.run.curve(list, i), fit)})
+		curve, reason := c.run.curve(list, i)
+		o := api.CellObservable{Mean: e.Mean, Stderr: e.Stderr, Slope: slope(curve, fit)}
+		if curve.Withheld[len(list)-1] {
+			o.Stderr, o.Note = math.NaN(), reason+". So no standard error is given."
+		}
+		cell.Run.Observables.Add(c.run.model.Observables[i].Name, o)
 	}
 }
 

@@ -41,7 +41,7 @@ type TheoryResult struct {
 	Stationary   *Stationary          `json:"stationary,omitempty"`
 	Rates        map[string]*api.Rate `json:"rates,omitempty"`
 	Falling      *api.Falling         `json:"falling,omitempty"`
-	Exact        *api.ExactMeans    `json:"exact,omitempty"`
+	Exact        *api.ExactMeans      `json:"exact,omitempty"`
 }
 
 // Stationary describes the stationary law of one state with a constant step.

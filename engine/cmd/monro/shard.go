@@ -16,8 +16,9 @@ import (
 
 const (
 	shardFormat = "monro shard"
-	// shardVersion rises whenever partial results, or the paths behind them, change.
-	shardVersion = 1
+	// shardVersion rises whenever partial results, or the paths behind them, change. Every earlier version is still read.
+	// Version 2 has the pilot of a law, and normal draws beyond 6.12.
+	shardVersion = 2
 	maxShards    = 100_000
 )
 
@@ -51,6 +52,8 @@ type shard struct {
 	Plan     *study.Plan `json:"plan"`
 	Wishes   wishes      `json:"wishes"`
 	Partials [][]byte    `json:"partials"`
+
+	version int // of its file
 }
 
 func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -80,11 +83,12 @@ func readShard(name string) (s shard, err error) {
 	switch err := json.Unmarshal(data, &file); {
 	case file.Format != shardFormat:
 		return s, fmt.Errorf("%s is not a whole file written by --shard", name)
-	case file.Version != shardVersion:
-		return s, fmt.Errorf("%s has shard version %d, and this monro reads version %d", name, file.Version, shardVersion)
+	case file.Version < 1 || file.Version > shardVersion:
+		return s, fmt.Errorf("%s has shard version %d, and this monro reads versions up to %d", name, file.Version, shardVersion)
 	case err != nil || file.Checksum != checksum(file.Content) || json.Unmarshal(file.Content, &s) != nil || s.Plan == nil:
 		return s, fmt.Errorf("%s is damaged", name)
 	}
+	s.version = file.Version
 	return s, nil
 }
 
@@ -93,7 +97,7 @@ func (s shard) difference(t shard) string {
 	switch {
 	case s.Plan.Source().Text != t.Plan.Source().Text:
 		return "another model"
-	case s.Monro != t.Monro:
+	case s.Monro != t.Monro || s.version != t.version:
 		return "another version of monro"
 	case !bytes.Equal(api.Encode([]any{s.Plan, s.Wishes}), api.Encode([]any{t.Plan, t.Wishes})):
 		return "another command or other options"

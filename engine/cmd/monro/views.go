@@ -127,6 +127,9 @@ func (v runView) print(p *page) {
 		p.heading("%s = %s", entry.Name, o.Label)
 		p.table("  ", rows)
 		p.line("  %s", slopeText(o.Slope))
+		if o.Note != "" {
+			p.line("  %s", o.Note)
+		}
 	}
 }
 
@@ -156,6 +159,9 @@ func (v lawView) print(p *page) {
 	p.line("Y = u·(%[1]s − %[1]s*)/√α with u = %s and α = %s", v.State, treeOf(v.Direction).brief(), readable(v.Alpha))
 	when := map[bool]string{true: "after a burn-in of %d steps", false: "at k = %d"}[v.Stationary]
 	p.line("%d samples "+when+", seed %s, in %.3f s", v.Samples, v.BurnIn, v.Seed, v.Seconds)
+	for _, reason := range v.Withheld {
+		p.line("%s", reason)
+	}
 	variance := v.Sigma * v.Sigma
 	p.heading("W1 to N(0, %s)", readable(variance))
 	p.table("  ", sheet{{"value", "95% low", "95% high", "floor"}, {v.W1.Value, v.W1.Low, v.W1.High, v.W1.Floor}})

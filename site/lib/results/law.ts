@@ -25,6 +25,8 @@ export interface LawResult extends Origin {
   samples: number;
   /** the steps before the first sample */
   burnIn: number;
+  /** the consecutive steps that share the samples */
+  spread: number;
   stationary: boolean;
   partial: boolean;
   diverged: number;
@@ -37,7 +39,10 @@ export interface LawResult extends Origin {
   momentErrors: Maybe[];
   /** E sin Y */
   sine: Mean;
+  /** on the distance */
   notes: string[];
+  /** Why intervals, standard errors or moments are withheld, if any are. */
+  withheld?: string[];
   /** with detail */
   histogram?: Histogram;
   /** with detail */

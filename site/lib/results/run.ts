@@ -66,6 +66,8 @@ export interface Observable {
   label: string;
   mean: Maybe[];
   stderr: Maybe[];
+  /** why standard errors are withheld, if any are */
+  note?: string;
   quantiles: Record<"0.05" | "0.25" | "0.5" | "0.75" | "0.95", Maybe[]>;
   slope: Slope;
   /** with detail */
@@ -120,6 +122,8 @@ export interface FitRun {
 /** FitObservable holds the parts of an Observable that its slope comes from. */
 export interface FitObservable {
   mean: Maybe[];
+  /** shows where intervals are withheld */
+  stderr?: Maybe[];
   groupMeans?: Maybe[][];
 }
 

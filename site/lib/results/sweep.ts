@@ -72,5 +72,7 @@ export interface CellRun {
 export interface CellObservable {
   mean: Maybe;
   stderr: Maybe;
+  /** why the standard error is withheld, if it is */
+  note?: string;
   slope: Slope;
 }

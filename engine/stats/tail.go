@@ -1,0 +1,106 @@
+package stats
+
+import "math"
+
+// A mean's standard error describes its error only if the central limit theorem has set in. It has not where a few
+// values carry the variance: most samples then lack the values that matter most, and look more precise than they are.
+const (
+	// few is how many of the furthest values are weighed.
+	few = 4
+	// If they hold nearlyAll of the variance, they carry the mean whatever the tail's shape.
+	nearlyAll = 0.95
+	// If they hold under smallShare, the sample is large enough for any shape.
+	smallShare = 0.2
+	// heavyIndex is the extreme value index from which a law has no variance.
+	heavyIndex = 0.5
+)
+
+// FewCarry reports whether a few of the values carry the mean, so that its standard error is too small to trust.
+//
+// It measures distances from the median. Between the two shares above, the tail's shape decides, by Hill's estimator
+// ("A simple general approach to inference about the tail of a distribution", 1975). That reads many values, so it sees
+// a heavy tail even in a sample that lacks its far end. The limit leaves room for the estimator's noise, and for the
+// given power of a Gaussian, whose index is 0 but is estimated near power/(2 log(n/m)) from the furthest m of n.
+// It is false for a tally with no histogram.
+func (t *Tally) FewCarry(power int) bool {
+	mean, stderr := t.Moments.Estimate()
+	if !(stderr > 0) || len(t.Histogram.counts) == 0 {
+		return false
+	}
+	n, median := float64(t.Moments.count()), t.Histogram.Quantiles([]float64{0.5})[0]
+	tail := int(min(n/10, 3*math.Sqrt(n)))
+	distances := t.Histogram.furthest(median, max(tail+1, few))
+	if len(distances) == 0 {
+		return false
+	}
+	// share is the part of the sum of squared distances that the furthest values hold.
+	share := func(values int) (sum float64) {
+		unit := distances[0]
+		for _, d := range distances[:min(values, len(distances))] {
+			sum += square(d / unit)
+		}
+		return sum / (float64(n*(n-1)*square(stderr/unit)) + float64(n*square((mean-median)/unit)))
+	}
+	// A small sample of any law is carried by a few values, so fewer are weighed.
+	if share(min(few, int(n)/64)) > nearlyAll {
+		return true
+	}
+	m := min(tail, len(distances)-1)
+	if m < 1 || share(few) < smallShare {
+		return false
+	}
+	var index float64
+	for _, d := range distances[:m] {
+		index += (math.Log(d) - math.Log(distances[m])) / float64(m)
+	}
+	ordinary := max(heavyIndex, float64(power)/(2*math.Log(n/float64(m))))
+	return index > float64(ordinary*(1+4/math.Sqrt(float64(m))))+2/float64(m)
+}
+
+func square(x float64) float64 { return float64(x * x) }
+
+// furthest gives the largest distances of the finite values from a centre, falling, as far as the buckets tell.
+// Values in the centre's own bucket are left out.
+func (h *Histogram) furthest(centre float64, most int) []float64 {
+	// Places run from the most negative bucket, through the zeros, to the most positive.
+	buckets := len(h.counts) / 2
+	slotAt := func(place int) int { return max(2*place-2, -2*place-1) }
+	countAt := func(place int) int {
+		if place == 0 {
+			return int(h.zeros)
+		}
+		return int(h.counts[slotAt(place)])
+	}
+	distanceAt := func(place int) float64 {
+		if place == 0 {
+			return math.Abs(centre)
+		}
+		lo, width := h.bucket(slotAt(place))
+		if d := math.Abs(math.Copysign(lo+float64(width/2), float64(place)) - centre); d > width {
+			return d
+		}
+		return 0
+	}
+	distances := make([]float64, 0, most)
+	for low, high := -buckets, buckets; len(distances) < most; {
+		for low <= high && countAt(low) == 0 {
+			low++
+		}
+		for low <= high && countAt(high) == 0 {
+			high--
+		}
+		if low > high {
+			break
+		}
+		d, count := distanceAt(high), countAt(high)
+		if below := distanceAt(low); below > d {
+			d, count, low = below, countAt(low), low+1
+		} else {
+			high--
+		}
+		for i := 0; d > 0 && i < count && len(distances) < most; i++ {
+			distances = append(distances, d)
+		}
+	}
+	return distances
+}

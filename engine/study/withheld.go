@@ -1,0 +1,174 @@
+package study
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"monro/engine/api"
+	"monro/engine/ensemble"
+	"monro/engine/expr"
+	"monro/engine/model"
+	"monro/engine/theory/moments"
+)
+
+// A standard error is withheld where the sample shows that a few paths carry the mean, and where the model shows that
+// the quantity has no variance, whatever the sample looks like.
+
+// degrees gives each observable's degree as a polynomial in some leaves.
+func degrees(m *model.Model, leaves []expr.Expr) []int {
+	return m.Graph.Degree(each(m.Observables, func(o model.Observable) expr.Expr { return o.Value }), leaves)
+}
+
+func isPolynomial(degree int) bool { return degree > 0 && degree < expr.NotPolynomial }
+
+// ordinaryPower is the power of a Gaussian whose tail an observable of some degree may have, and keep its standard error.
+func ordinaryPower(degree int) int {
+	if !isPolynomial(degree) {
+		return 2
+	}
+	return min(degree, 4)
+}
+
+// tails answers what a model says of its observables' moments. It works each answer out once, and only when asked.
+type tails struct {
+	model       *model.Model
+	student     []studentTail // for each observable; nil if the model draws from no Student's law
+	meanSquares map[int]api.Assumption
+}
+
+// studentTail says that an observable has no moments from some order on, because of Student noise.
+type studentTail struct{ order, freedom float64 }
+
+func (s studentTail) reason() string {
+	return fmt.Sprintf("Student noise with %[1]g degrees of freedom leaves the states no moments of order %[1]g or more", s.freedom)
+}
+
+func lazyTails(m *model.Model) func() *tails {
+	return sync.OnceValue(func() *tails { return newTails(m) })
+}
+
+func newTails(m *model.Model) *tails {
+	t := &tails{model: m, meanSquares: map[int]api.Assumption{}}
+	byFreedom := map[float64][]expr.Expr{}
+	for _, d := range m.Draws {
+		if d.Law != model.Student {
+			continue
+		}
+		if t.student == nil {
+			t.student = slices.Repeat([]studentTail{{order: math.Inf(1)}}, len(m.Observables))
+		}
+		if d.Arg.IsConst() && !d.AtStart {
+			byFreedom[d.Arg.Value()] = append(byFreedom[d.Arg.Value()], d.Leaf)
+		}
+	}
+	const mostLaws = 4 // the heaviest
+	for _, freedom := range slices.Sorted(maps.Keys(byFreedom))[:min(len(byFreedom), mostLaws)] {
+		for i, degree := range degrees(m, reachedBy(m, byFreedom[freedom])) {
+			if order := freedom / float64(degree); isPolynomial(degree) && order < t.student[i].order {
+				t.student[i] = studentTail{order, freedom}
+			}
+		}
+	}
+	return t
+}
+
+// reachedBy lists the coordinates that inherit the tails of some draws, by a few updates that are polynomial in them.
+// A draw that is clipped or squashed reaches none.
+func reachedBy(m *model.Model, draws []expr.Expr) (reached []expr.Expr) {
+	const mostLinks = 8
+	leaves, next := m.Leaves(expr.State), make([]expr.Expr, m.Dimension())
+	for c := range next {
+		next[c] = m.Next(c)
+	}
+	heavy, sources := make([]bool, len(next)), draws
+	for link := 0; link < mostLinks && len(sources) > 0; link++ {
+		degrees := m.Graph.Degree(next, sources)
+		sources = nil
+		for c, degree := range degrees {
+			if isPolynomial(degree) && !heavy[c] {
+				heavy[c], sources = true, append(sources, leaves[c])
+			}
+		}
+		reached = append(reached, sources...)
+	}
+	return reached
+}
+
+// infiniteMeanSquare finds a state in which an observable is polynomial, and whose mean square is infinite or grows
+// geometrically. The latter has the value "factor".
+func (t *tails) infiniteMeanSquare(observable int) (api.Assumption, bool) {
+	const mostStates = 4
+	m, value := t.model, t.model.Observables[observable].Value
+	states := each(m.Graph.Leaves(expr.State, value), m.StateOf)
+	slices.Sort(states)
+	states = slices.Compact(states)
+	for _, state := range states[:min(len(states), mostStates)] {
+		if !isPolynomial(m.Graph.Degree([]expr.Expr{value}, m.States[state].Leaves)[0]) {
+			continue
+		}
+		found, known := t.meanSquares[state]
+		if !known {
+			found = moments.MeanSquare(m, state)
+			t.meanSquares[state] = found
+		}
+		if found.Status == api.Fails && found.Values["factor"] != 1 {
+			return found, true
+		}
+	}
+	return api.Assumption{}, false
+}
+
+// withheld marks the checkpoints at which an observable's standard error cannot be trusted, and gives the reason.
+func (r *run) withheld(list []checkpoint, observable int) (marks []bool, reason string) {
+	estimates := each(list, func(c checkpoint) ensemble.Estimate { return c.Estimates[observable] })
+	from := len(list) // the checkpoint from which the model itself rules standard errors out
+	carried := slices.IndexFunc(estimates, func(e ensemble.Estimate) bool { return e.FewCarry })
+	reason = "A few paths carry the mean"
+	if t := r.tails(); t.student != nil || carried >= 0 {
+		found, infinite := t.infiniteMeanSquare(observable)
+		_, grows := found.Values["factor"]
+		switch {
+		case infinite && !grows:
+			from, reason = 0, capitalised(found.Detail)
+		case t.student != nil && t.student[observable].order <= 2:
+			from, reason = 0, t.student[observable].reason()
+		case infinite && carried >= 0:
+			from, reason = carried, capitalised(found.Detail)+", and a few paths carry the mean"
+		}
+	}
+	for i, e := range estimates {
+		// Once the few paths have joined the rest, so that all agree, other paths would still carry the mean.
+		marks = append(marks, e.FewCarry || i >= from && e.Stderr > 0 || i > 0 && marks[i-1] && e.Stderr == 0)
+	}
+	return marks, reason
+}
+
+func capitalised(sentence string) string {
+	first, size := utf8.DecodeRuneInString(sentence)
+	return string(unicode.ToUpper(first)) + sentence[size:]
+}
+
+// standardErrors gives an observable's standard errors, less those that are withheld, and says why any are.
+func standardErrors(list []checkpoint, observable int, marks []bool, reason string) (errors []float64, note string) {
+	var steps []int64
+	for i, c := range list {
+		stderr := c.Estimates[observable].Stderr
+		if marks[i] {
+			stderr, steps = math.NaN(), append(steps, c.K)
+		}
+		errors = append(errors, stderr)
+	}
+	if steps == nil {
+		return errors, ""
+	}
+	where := fmt.Sprintf("k = %d", steps[0])
+	if len(steps) > 1 {
+		where = fmt.Sprintf("%d checkpoints from k = %d to %d", len(steps), steps[0], slices.Max(steps))
+	}
+	return errors, fmt.Sprintf("%s. So no standard error is given at %s, where the true mean may be far from the sample's.", reason, where)
+}

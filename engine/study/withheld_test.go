@@ -1,0 +1,53 @@
+package study
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+
+	"monro/engine/api"
+)
+
+func TestARunSaysWhyItWithholds(t *testing.T) {
+	const student = "step a = 0.1\nnoise e ~ student(3)\nstate x = 0\n"
+	for text, reason := range map[string]string{
+		caseText("few-paths-carry"):      "A few paths carry the mean",
+		caseText("mean-square-unstable"): "E|x|² is unbounded",
+		caseText("heavy-start"):          "The start of x has no variance",
+
+		student + "x += a * (e - x)":                                 "3 degrees of freedom",
+		student + "x += a * (e - x)\naverage m = x\nobserve o = m^2": "3 degrees of freedom",
+		gaussianStart + "x' = e\nobserve o = x > 3":                  "A few paths carry the mean",
+
+		student + "x += a * (e - x)\nobserve o = x":        "",
+		student + "x += a * (e - x)\nobserve o = tanh(x)":  "",
+		student + "x += a * clamp(e - x, -1, 1)":           "",
+		gaussianStart + "x += e - 2.5*x\nobserve o = x^2":  "", // unbounded, but Gaussian at every step
+		gaussianStart + "x' = e\nobserve o = 1e200 * x^2":  "",
+		gaussianStart + "x' = e\nobserve o = 1e6 - x^2":    "",
+		gaussianStart + "x' = e\nobserve o = x^4":          "",
+		gaussianStart + "x' = e\nobserve o = abs(x) > 2.2": "",
+	} {
+		o := runOf(t, sampling(text, 1024), 100).Observables[0].Value
+		if (o.Note == "") != (reason == "") || !strings.Contains(o.Note, reason) || math.IsNaN(last(o.Stderr)) != (reason != "") ||
+			reason != "" && !math.IsNaN(o.Slope.Low) {
+			t.Errorf("%s: got %v, %+v and %q, want %q", text, last(o.Stderr), o.Slope, o.Note, reason)
+		}
+	}
+}
+
+func TestSweepsAndRefitsWithholdAsARunDoes(t *testing.T) {
+	s := sampling("param c = 1\n"+strings.Replace(caseText("few-paths-carry"), "= 1/", "= c/", 1), 1024)
+	sweep := resultOf[SweepResult](newCrew(t, api.SweepRequest{RunRequest: api.RunRequest{Sampling: s}, Over: over("c", "0.01,1")}, 3).finish())
+	for i, cell := range sweep.Cells {
+		o := cell.Run.Observables[0].Value
+		if withheld := i == 1; math.IsNaN(o.Stderr) != withheld || math.IsNaN(o.Slope.Low) != withheld || (o.Note != "") != withheld {
+			t.Errorf("cell %d: got %+v", i, o)
+		}
+	}
+	run := runOf(t, s, 100)
+	request := api.FitRequest{Fit: []float64{10, 100}}
+	must(0, json.Unmarshal(api.Encode(run), &request.Run))
+	sameJSON(t, "the slope, fitted again", must(Refit(request))[0].Value, run.Observables[0].Value.Slope)
+}
