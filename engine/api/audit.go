@@ -66,3 +66,29 @@ type Claim struct {
 	// Simulation describes the paths that were run.
 	Simulation string `json:"simulation"`
 }
+
+// RunAuditRequest asks how a run that is on show stands to its model's theory. Nothing is simulated.
+type RunAuditRequest struct {
+	Run    json.RawMessage `json:"run" ts:"unknown"`    // a run's result
+	Theory json.RawMessage `json:"theory" ts:"unknown"` // with exact curves at some of the run's steps
+}
+
+// RemarkKind says why a run and a prediction differ.
+type RemarkKind string
+
+// A run Contradicts an exact curve, or misses it because FewPaths carry the mean. It is TooEarly for an asymptote that
+// holds only from a later step, and otherwise may have NotReached it.
+const (
+	Contradicts RemarkKind = "contradicts"
+	FewPaths    RemarkKind = "few paths"
+	TooEarly    RemarkKind = "too early"
+	NotReached  RemarkKind = "not reached"
+)
+
+// Remark says that the run of an observable differs from its prediction.
+type Remark struct {
+	Observable string     `json:"observable"`
+	Kind       RemarkKind `json:"kind"`
+	K          float64    `json:"k"` // the step at which they are compared
+	Text       string     `json:"text"`
+}

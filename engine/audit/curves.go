@@ -88,24 +88,16 @@ func pointOnCurve(means []*sample, at int, predicted float64, by standard) inter
 	return point
 }
 
-// rounding bounds what a path's rounding errors do to an observable at one point of its curve. They are a small
-// multiple of the size of the states, and a squared distance feels them only in proportion to the distance.
+// roundingError bounds what rounding does to a path, as a fraction of the size of its states.
+const roundingError = 1e-11
+
+// rounding bounds what a path's rounding errors do to an observable at one point of its curve. A squared distance feels
+// them only in proportion to the distance.
 func (a *auditor) rounding(observable expr.Expr, curve []float64, at int) float64 {
-	const relative = 1e-11
-	g, size, largest := a.model.Graph, 1.0, 0.0
-	for _, root := range a.roots {
-		for _, x := range root {
-			size = max(size, math.Abs(x))
-		}
-	}
-	for _, value := range curve {
-		if finite(value) {
-			largest = max(largest, math.Abs(value))
-		}
-	}
+	g, size := a.model.Graph, max(1, largest(slices.Concat(a.roots...)))
 	if g.Bounds(observable).Lo >= 0 && g.Degree([]expr.Expr{observable}, a.model.Leaves(expr.State))[0] == 2 {
-		distance := relative * max(size, math.Sqrt(largest))
+		distance := roundingError * max(size, math.Sqrt(largest(curve)))
 		return distance * (distance + 2*math.Sqrt(math.Abs(curve[at])))
 	}
-	return relative * max(size, largest)
+	return roundingError * max(size, largest(curve))
 }

@@ -59,7 +59,7 @@ func (a *auditor) rarestOutcome() float64 {
 
 	// Outcomes are classed by the decade of their probability, with the largest contribution of each class.
 	const decades = 40
-	largest := make([][decades]float64, d)
+	peaks := make([][decades]float64, d)
 	base, moved := update.Eval(point, nil), make([]float64, d)
 	each := max(4, int(mostWork/float64(update.Len()+d)/float64(len(laws)+1)))
 	for i, law := range laws {
@@ -73,14 +73,14 @@ func (a *auditor) rarestOutcome() float64 {
 			decade := min(int(-math.Log10(c.probability)), decades-1)
 			for j, x := range update.Eval(point, moved) {
 				if change := x - base[j]; finite(change) {
-					largest[j][decade] = max(largest[j][decade], c.probability*change*change)
+					peaks[j][decade] = max(peaks[j][decade], c.probability*change*change)
 				}
 			}
 		}
 		point[at] = ordinary
 	}
 	rarest := 0
-	for _, classes := range largest {
+	for _, classes := range peaks {
 		most := slices.Max(classes[:])
 		for decade, contribution := range classes {
 			if contribution > part*most {

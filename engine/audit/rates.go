@@ -39,10 +39,9 @@ func (r *lateRun) watchRate(subject string, rate *Rate, squaredError expr.Expr, 
 	g := r.model.Graph
 	w := &watchedRate{lateRun: r, Rate: rate, subject: subject, state: state}
 	w.floor = max(math.Pow(1e-9*floats.Norm(r.roots[state], 2), 2), 1e-280)
-	known := func(t Term) bool { return t.Constant > 0 && finite(float64(t.Constant)) }
-	switch w.hasLevel = len(rate.Terms) > 0 && known(rate.Terms[0]); {
+	w.terms = rate.knownTerms()
+	switch w.hasLevel = w.terms != nil; {
 	case w.hasLevel:
-		w.terms = slices.DeleteFunc(slices.Clone(rate.Terms), func(t Term) bool { return !known(t) })
 	case len(rate.Terms) > 0 && finite(float64(rate.Terms[0].Exponent)):
 		w.terms = []Term{{Exponent: rate.Terms[0].Exponent, Constant: 1, Logs: rate.Terms[0].Logs}}
 	default:
@@ -93,21 +92,21 @@ func (w *watchedRate) compare(template comparison, left float64) {
 		c, sizes := template, make([]float64, len(w.terms))
 		k := float64(w.ends[lateStages-1])*0.75 + w.theory.Falling.Offset
 		for i, t := range w.terms {
-			sizes[i] = float64(t.Constant) * math.Pow(k, -float64(t.Exponent)) * math.Pow(math.Log(k), t.Logs)
+			sizes[i] = t.at(k)
 		}
-		largest := floats.MaxIdx(sizes)
-		term, share := w.terms[largest], sizes[largest]/floats.Sum(sizes)
+		tested := floats.MaxIdx(sizes)
+		term, share := w.terms[tested], sizes[tested]/floats.Sum(sizes)
 		c.kind, c.part = api.ClaimConstant, fmt.Sprintf("of k^-%.4g", term.Exponent)
 		c.predicted, c.scale = float64(term.Constant), float64(term.Constant)
 		kept := keptBeside(term.Exponent)
 		if term.Source == "start" {
 			kept /= 2 * expected // This term is what is kept.
 		}
-		if largest > 0 {
+		if tested > 0 {
 			c.doubt = cmp.Or(c.doubt, "the leading term has not yet taken over")
 		}
 		if c.simulation != "" && w.root != nil {
-			c.doubt = cmp.Or(c.doubt, w.otherPart(sizes, largest))
+			c.doubt = cmp.Or(c.doubt, w.otherPart(sizes, tested))
 		}
 		add(c, kept, func(i int) sample {
 			ratio := *w.ratios[i]

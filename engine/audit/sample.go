@@ -56,10 +56,8 @@ const fewestCarriers = 20
 
 // margins gives how far below and above the mean an interval of z standard errors must reach.
 //
-// The studentised mean of skewed values has a long tail on the side of the skew, which the first term of its
-// Cornish-Fisher expansion allows for (Hall, "The Bootstrap and Edgeworth Expansion", 1992). That term is taken half as
-// large again, since samples understate skewness. Where a few paths carry a tail, the sample says nothing of how much
-// more it holds, and that side has no end.
+// It reaches further on the side of the skew, which is taken half as large again, since samples understate it. Where a
+// few paths carry a tail, the sample says nothing of how much more it holds, and that side has no end.
 func (s sample) margins(z float64) (below, above float64) {
 	mean, sd, n := s.mean(), s.deviation(), float64(len(s))
 	if !(sd > 0) {
@@ -77,7 +75,7 @@ func (s sample) margins(z float64) (below, above float64) {
 		}
 	}
 	student := z + (z*z*z+z)/(4*n)
-	shift := 1.5 * cubes / n / math.Sqrt(n) * (2*z*z + 1) / 6
+	shift := skewShift(1.5*cubes/n, n, z)
 	reach := [2]float64{student + max(-shift, 0), student + max(shift, 0)}
 	for side := range reach {
 		if carriers := n * n / fourths[side]; carriers < fewestCarriers {
@@ -86,6 +84,10 @@ func (s sample) margins(z float64) (below, above float64) {
 	}
 	return reach[0] * sd / math.Sqrt(n), reach[1] * sd / math.Sqrt(n)
 }
+
+// skewShift is how many more standard errors the studentised mean of n skewed values needs: the first term of its
+// Cornish-Fisher expansion.
+func skewShift(skewness, n, z float64) float64 { return skewness / math.Sqrt(n) * (2*z*z + 1) / 6 }
 
 // standard says how cautious an interval is.
 type standard struct {
@@ -136,3 +138,13 @@ func near(x, y, fraction float64) bool {
 }
 
 func finite(x float64) bool { return x-x == 0 }
+
+// largest is the size of the largest finite value, or 0.
+func largest(values []float64) (size float64) {
+	for _, x := range values {
+		if finite(x) {
+			size = max(size, math.Abs(x))
+		}
+	}
+	return size
+}

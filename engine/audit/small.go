@@ -59,10 +59,10 @@ func (a *auditor) smallSteps(states []int, law *Stationary, state int, work floa
 	trial := a.newSimulation()
 	totals(trial)
 	budget := trial.affordable(work / smallStages)
-	own, rate, largest := a.stepRange(law, watched)
+	own, rate, top := a.stepRange(law, watched)
 	// 40,000 relaxation times put a variance within 3%. A bias is best seen at large steps, so once those are in
 	// range, most further work goes to precision.
-	smallest := min(1/(rate*min(budget/40000, max(400, budget/1e6))), largest/(1<<(smallStages-1)))
+	smallest := min(1/(rate*min(budget/40000, max(400, budget/1e6))), top/(1<<(smallStages-1)))
 	count := smallStages
 	// With less work the smallest steps go, and then the window shrinks to the length of the burn-in.
 	affords := func(times float64) bool {
@@ -137,7 +137,7 @@ func (a *auditor) smallSteps(states []int, law *Stationary, state int, work floa
 
 // stepRange gives the model's own step, the slowest rate of relaxation for a step of 1, and the largest step to try.
 // Without a Jacobian the rate is a guess, which the paths then check.
-func (a *auditor) stepRange(law *Stationary, states []int) (own, rate, largest float64) {
+func (a *auditor) stepRange(law *Stationary, states []int) (own, rate, top float64) {
 	const usual = 0.25
 	if law == nil {
 		for _, i := range a.model.Graph.Leaves(expr.Step, a.updates(a.behind(states...)...)...) {
@@ -150,16 +150,16 @@ func (a *auditor) stepRange(law *Stationary, states []int) (own, rate, largest f
 	d := len(law.Jacobian)
 	values := eigenvalues(mat.NewDense(d, d, slices.Concat(law.Jacobian...)))
 	size := cmplx.Abs(slices.MaxFunc(values, func(p, q complex128) int { return cmp.Compare(cmplx.Abs(p), cmplx.Abs(q)) }))
-	rate, largest = math.Inf(1), max(2*usual, law.Alpha)
+	rate, top = math.Inf(1), max(2*usual, law.Alpha)
 	for _, value := range values {
 		if modulus := cmplx.Abs(value); modulus > 1e-12*size { // Along a line of roots nothing moves.
-			rate, largest = min(rate, real(value)), min(largest, usual*real(value)/modulus/modulus)
+			rate, top = min(rate, real(value)), min(top, usual*real(value)/modulus/modulus)
 		}
 	}
 	if !(rate > 0 && finite(rate)) {
 		return law.Alpha, 1, usual
 	}
-	return law.Alpha, rate, largest
+	return law.Alpha, rate, top
 }
 
 // scaleSteps multiplies the constant steps by a factor, and so the one that a law names, whatever it is.

@@ -3,6 +3,7 @@ package audit
 import (
 	"encoding/json"
 	"math"
+	"slices"
 )
 
 // Theory is the part of theory's JSON that makes claims, or helps to size a simulation.
@@ -127,4 +128,29 @@ func (t *Theory) ReadsObservables() bool {
 		}
 	}
 	return len(t.Exact.Observables) > 0
+}
+
+// rateOf finds the rate of the squared error that an observable is.
+func (t *Theory) rateOf(observable string) *Rate {
+	for _, rate := range t.Rates {
+		for ; rate != nil; rate = rate.Tracking {
+			if slices.Contains(rate.Observables, observable) {
+				return rate
+			}
+		}
+	}
+	return nil
+}
+
+// knownTerms lists the terms that have a constant, if the leading one has.
+func (r *Rate) knownTerms() []Term {
+	unknown := func(t Term) bool { return !(t.Constant > 0 && finite(float64(t.Constant))) }
+	if len(r.Terms) == 0 || unknown(r.Terms[0]) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Terms), unknown)
+}
+
+func (t Term) at(kBar float64) float64 {
+	return float64(t.Constant) * math.Pow(kBar, -float64(t.Exponent)) * math.Pow(math.Log(kBar), t.Logs)
 }

@@ -1,6 +1,8 @@
 package study
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 
 	"monro/engine/api"
@@ -13,11 +15,15 @@ const leastEffort, mostEffort = 0.01, 1000.0
 
 // Audit holds each claim of a model's theory to a simulation.
 func Audit(host kernel.Host, r api.AuditRequest) (*api.AuditResult, error) {
-	ask := func(at []float64, state string) ([]byte, error) {
-		result, err := Theory(TheoryRequest{Source: r.Source, At: at, State: state, Brief: true})
+	return AuditOf(host, r, func(steps int64) (*audit.Theory, error) { return Claims(r.Source, steps) })
+}
+
+// Claims gathers what theory says of a model that runs for so many steps.
+func Claims(source api.Source, steps int64) (*audit.Theory, error) {
+	return audit.Gather(func(at []float64, state string) ([]byte, error) {
+		result, err := Theory(TheoryRequest{Source: source, At: at, State: state, Brief: true})
 		return api.Encode(result), err
-	}
-	return AuditOf(host, r, func(steps int64) (*audit.Theory, error) { return audit.Gather(ask, steps) })
+	}, steps)
 }
 
 // AuditOf audits the claims that gather gives for a run of so many steps. They may be another program's.
@@ -44,4 +50,14 @@ func AuditOf(host kernel.Host, r api.AuditRequest, gather func(steps int64) (*au
 		_ = bind(m) // An observable whose limit is not found has no claim.
 	}
 	return audit.Run(m, claims, options), nil
+}
+
+// AuditRun says where a run contradicts an exact curve, or has not reached an asymptote.
+func AuditRun(r api.RunAuditRequest) ([]api.Remark, error) {
+	var run audit.Summary
+	var claims audit.Theory
+	if errors.Join(json.Unmarshal(r.Run, &run), json.Unmarshal(r.Theory, &claims)) != nil {
+		return nil, errors.New("want the result of a run, and that of theory")
+	}
+	return audit.Remarks(run, &claims), nil
 }

@@ -53,6 +53,7 @@ var verbs = map[string]verb{
 	"theory":    plain(Theory),
 	"fit":       plain(Refit),
 	"audit":     hosted(Audit),
+	"auditRun":  plain(AuditRun),
 	"table":     readTable,
 	"plan":      plan,
 	"open":      (*Server).open,

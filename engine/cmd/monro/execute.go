@@ -102,7 +102,7 @@ func (c crew) showResult(output outputFlags) error {
 	if err != nil {
 		return err
 	}
-	defer deferInterrupt()()
+	deferInterrupt() // From here on there is a partial result to show.
 	err = c.work(ensemble.Whole, gatherer.Merge)
 	if errors.Is(err, errInterrupted) {
 		// A partial result is printed, so that it never takes the place of a whole one.

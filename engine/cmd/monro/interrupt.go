@@ -14,7 +14,7 @@ var errInterrupted = errors.New("interrupted")
 var (
 	// interrupted is done after Ctrl-C.
 	interrupted = context.Background()
-	// deferring counts the stretches of work under way that end by themselves after Ctrl-C.
+	// deferring counts the stretches of work under way that Ctrl-C must not cut short.
 	deferring atomic.Int32
 )
 
@@ -30,9 +30,12 @@ func watchForInterrupt() {
 	})
 }
 
-// deferInterrupt lets work go on after Ctrl-C, until the function that it returns is called. It is for the last work of
-// a command, if that has a partial result to show, or a file to leave whole.
+// deferInterrupt keeps Ctrl-C from ending the process until the function that it returns is called, if ever.
 func deferInterrupt() (end func()) {
 	deferring.Add(1)
-	return func() { deferring.Add(-1) }
+	return func() {
+		if deferring.Add(-1) == 0 && interrupted.Err() != nil {
+			fail(errInterrupted)
+		}
+	}
 }

@@ -62,7 +62,7 @@ func viewOf(result any) view {
 	case *study.SweepResult:
 		return sweepView{r}
 	default:
-		return theoryView{treeOf(result)}
+		return theoryView{result.(*study.TheoryResult)}
 	}
 }
 

@@ -1,90 +1,60 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"strings"
 
 	"monro/engine/api"
+	"monro/engine/study"
 )
 
 // theoryView shows the headline of a theory. JSON and CSV hold all of it.
-type theoryView struct{ tree }
+type theoryView struct{ *study.TheoryResult }
 
-func (v theoryView) sheet() sheet {
-	rows := sheet{{"key", "value"}}
-	v.flatten("", &rows)
-	return rows
-}
+func (v theoryView) sheet() sheet { return keysAndValues(v.TheoryResult) }
 
 func (v theoryView) print(p *page) {
-	section := func(title string, rows sheet) {
-		if len(rows) > 0 {
-			p.heading("%s", title)
-			p.table("  ", rows)
+	var roots sheet
+	for _, root := range v.Equilibrium {
+		roots.add(root.Name, root.Value)
+	}
+	p.section("Equilibrium", roots)
+	for _, chain := range v.Chains {
+		var rows sheet
+		rows.add("stationary", chain.Value.Stationary)
+		rows.add("period", chain.Value.Period)
+		if detail := chain.Value.ChainDetail; detail != nil {
+			rows.add("gap", detail.Gap)
 		}
+		p.section("Chain "+chain.Name, rows)
 	}
-	section("Equilibrium", v.at("equilibrium").entries())
-	chains := v.at("chains")
-	for i, chain := range chains.items {
-		section("Chain "+chains.keys[i], chain.entries("stationary", "period", "gap"))
+	p.section("Stationary law of Y = u·(X − x*)/√α", v.stationary())
+	p.section("Time scales: each step behaves as constant·(k + offset)^-exponent", v.scales())
+	p.section("Rates: the mean square error falls as k^-exponent", v.rates())
+	if v.Exact != nil {
+		p.section(fmt.Sprintf("Exact means, by %s (relative error %s)", v.Exact.Method, readable(v.Exact.Error)), v.exact())
 	}
-	section("Stationary law of Y = u·(X − x*)/√α", v.at("stationary").entries(
-		"state", "alpha", "direction", "jacobian", "longRunCovariance", "covariance", "bias", "w1Constant", "w1", "moments", "sine"))
-	section("Time scales: each step behaves as constant·(k + offset)^-exponent", v.scales())
-	section("Rates: the mean square error falls as k^-exponent", v.rates())
-	section(fmt.Sprintf("Exact means, by %s (relative error %s)", v.at("exact", "method").brief(), v.at("exact", "error").brief()), v.exact())
-	var assumptions sheet
-	for _, a := range v.at("assumptions").items {
-		name := a.at("name").brief()
-		if state := a.at("state"); state.leaf != nil {
-			name += " (" + state.brief() + ")"
-		}
-		assumptions = append(assumptions, []any{a.at("status").leaf, name, a.at("detail").leaf})
-	}
-	section("Assumptions", assumptions)
+	printAssumptions(p, v.Assumptions)
 }
 
-// entries gives a row for each of the named members that is present, or for every member if none is named.
-func (t tree) entries(keys ...string) sheet {
-	if keys == nil {
-		keys = t.keys
+// section prints a table under a title, if it has rows.
+func (p *page) section(title string, rows sheet) {
+	if len(rows) > 0 {
+		p.heading("%s", title)
+		p.table("  ", rows)
 	}
-	var rows sheet
-	for _, key := range keys {
-		if member := t.at(key); member.leaf != nil || member.items != nil {
-			rows = append(rows, []any{key, member.brief()})
-		}
-	}
-	return rows
 }
 
-func (v theoryView) scales() sheet {
-	var rows sheet
-	for _, scale := range v.at("falling", "scales").items {
-		rows = append(rows, scale.row(scale.at("name").leaf, "constant", "exponent", "offset", "states"))
+// add appends a row that names a value, unless that is empty or unknown.
+func (s *sheet) add(name string, value any) {
+	if t := treeOf(value); t.leaf != nil || len(t.items) > 0 {
+		*s = append(*s, []any{name, t.brief()})
 	}
-	return rows.headed("step", "constant", "exponent", "offset", "states")
-}
-
-func (v theoryView) rates() sheet {
-	var rows sheet
-	rates := v.at("rates")
-	for i, rate := range rates.items {
-		name := rates.keys[i]
-		for ; rate.items != nil; name, rate = fmt.Sprintf("%s - manifold(%[1]s)", name), rate.at("tracking") {
-			rows = append(rows, append(rate.row(name, "exponent", "kind", "regime", "rho", "crossover"), asymptote(rate.at("terms"))))
-		}
-	}
-	return rows.headed("state", "exponent", "kind", "regime", "rho", "crossover", "mean square")
-}
-
-// row gives a label and then the named members.
-func (t tree) row(label any, keys ...string) []any {
-	row := []any{label}
-	for _, key := range keys {
-		row = append(row, t.at(key).brief())
-	}
-	return row
 }
 
 // headed names the columns, if there are rows.
@@ -95,69 +65,150 @@ func (s sheet) headed(names ...any) sheet {
 	return append(sheet{names}, s...)
 }
 
-// asymptote writes a rate's terms as a sum, with C for a constant that is not known.
-func asymptote(terms tree) string {
-	var parts []string
-	for _, term := range terms.items {
-		constant := "C"
-		if known := term.at("constant").leaf; known != nil {
-			constant = readable(known)
-		}
-		part := constant + " k^-" + term.at("exponent").brief()
-		if logs := term.at("logs").brief(); logs != "0" {
-			part += " (log k)^" + logs
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, " + ")
-}
-
-// exact shows at most a dozen of the steps.
-func (v theoryView) exact() sheet {
-	const most = 12
-	ks, observables := v.at("exact", "k").items, v.at("exact", "observables")
-	if len(ks) == 0 {
+func (v theoryView) stationary() (rows sheet) {
+	s := v.Stationary
+	if s == nil {
 		return nil
 	}
-	rows := sheet{append([]any{"k"}, cells(observables.keys)...)}
-	for i, k := range ks {
-		if len(ks) > 3*most && i < len(ks)-1 && i%(len(ks)/most) != 0 {
-			continue
-		}
-		row := []any{k.leaf}
-		for _, curve := range observables.items {
-			row = append(row, curve.items[i].leaf)
-		}
-		rows = append(rows, row)
+	rows.add("state", s.State)
+	rows.add("alpha", s.Alpha)
+	rows.add("direction", s.Direction)
+	rows.add("jacobian", s.Jacobian)
+	rows.add("longRunCovariance", s.LongRunCovariance)
+	rows.add("covariance", s.Covariance)
+	rows.add("bias", s.Bias)
+	if s.SharpCorrection != nil {
+		rows.add("w1Constant", s.W1Constant)
+	}
+	if s.ExactLaw != nil && s.Result != nil {
+		rows.add("w1", s.W1)
+		rows.add("moments", s.Moments)
+		rows.add("sine", s.Sine)
 	}
 	return rows
 }
 
-// columns gives the numbers of a theory that a sweep's table shows, or else why there are none.
-func (v theoryView) columns(put func(name string, value any)) {
-	var rows sheet
-	for _, key := range []string{"variance", "w1", "w1Constant"} {
-		if member := v.at("stationary", key); member.leaf != nil || member.items != nil {
-			member.flatten(key, &rows)
+func (v theoryView) scales() (rows sheet) {
+	if v.Falling == nil {
+		return nil
+	}
+	for _, s := range v.Falling.Scales {
+		rows = append(rows, []any{s.Name, s.Constant, s.Exponent, s.Offset, treeOf(s.States).brief()})
+	}
+	return rows.headed("step", "constant", "exponent", "offset", "states")
+}
+
+func (v theoryView) rates() (rows sheet) {
+	for _, name := range slices.Sorted(maps.Keys(v.Rates)) {
+		for r := v.Rates[name]; r != nil; name, r = fmt.Sprintf("%s - manifold(%[1]s)", name), r.Tracking {
+			rows = append(rows, []any{name, r.Exponent, r.Kind, r.Regime, r.Rho, r.Crossover, holdsFrom(r.HoldsFrom), asymptote(r)})
 		}
 	}
-	for _, row := range rows {
-		put(row[0].(string), row[1])
+	return rows.headed("state", "exponent", "kind", "regime", "rho", "crossover", "holds from", "mean square")
+}
+
+func holdsFrom(k float64) string {
+	if math.IsInf(k, 1) {
+		return "k > 1e308"
 	}
-	rates, ks, observables := v.at("rates"), v.at("exact", "k").items, v.at("exact", "observables")
-	for i, rate := range rates.items {
-		put(rates.keys[i]+".exponent", rate.at("exponent").leaf)
-		put(rates.keys[i]+".kind", rate.at("kind").leaf)
+	if !(k > 0) {
+		return "-"
 	}
-	for i, curve := range observables.items {
-		for j, k := range ks {
-			put(observables.keys[i]+"(k="+k.brief()+")", curve.items[j].leaf)
+	return "k ≈ " + digits(math.Ceil(k), 2)
+}
+
+// asymptote writes a rate's terms as a sum, each with its source, and with C for a constant that is not known.
+func asymptote(rate *api.Rate) string {
+	if rate.Regime == api.Vanishing {
+		return "falls faster than any power"
+	}
+	var parts []string
+	for _, term := range rate.Terms {
+		constant := "C"
+		if !math.IsNaN(term.Constant) {
+			constant = readable(term.Constant)
+		}
+		part := constant + " k^-" + readable(term.Exponent)
+		if term.Logs != 0 {
+			part += fmt.Sprintf(" (log k)^%d", term.Logs)
+		}
+		parts = append(parts, fmt.Sprintf("%s (%s)", part, term.Source))
+	}
+	return strings.Join(parts, " + ")
+}
+
+// exact shows about a dozen of the steps, if there are many.
+func (v theoryView) exact() (rows sheet) {
+	const most = 12
+	ks, names := v.Exact.K, slices.Sorted(maps.Keys(v.Exact.Observables))
+	for i, k := range ks {
+		if len(ks) > 3*most && i < len(ks)-1 && i%(len(ks)/most) != 0 {
+			continue
+		}
+		row := []any{k}
+		for _, name := range names {
+			row = append(row, v.Exact.Observables[name][i])
+		}
+		rows = append(rows, row)
+	}
+	return rows.headed(append([]any{"k"}, cells(names)...)...)
+}
+
+// cellTheory is the part of a theory's JSON that a sweep's table shows. A number that is not known is nil.
+type cellTheory struct {
+	Stationary struct {
+		Variance, W1Constant *float64
+		W1                   *api.Estimate
+	}
+	Rates map[string]struct {
+		Exponent *float64
+		Kind     string
+	}
+	Exact struct {
+		K           []float64
+		Observables map[string][]*float64
+	}
+	Assumptions []api.Assumption
+}
+
+// theoryColumns gives the numbers of a cell's theory, or else why there are none.
+func theoryColumns(encoded api.Encoded, put func(name string, value any)) {
+	var t cellTheory
+	if err := json.Unmarshal(encoded, &t); err != nil {
+		put(errorColumn, err.Error())
+		return
+	}
+	filled := false
+	number := func(name string, x *float64) {
+		if filled = true; x == nil {
+			x = new(math.NaN())
+		}
+		put(name, *x)
+	}
+	if s := t.Stationary; s.Variance != nil {
+		number("variance", s.Variance)
+		if s.W1 != nil {
+			put("w1.value", s.W1.Value)
+			put("w1.error", s.W1.Error)
+			put("w1.method", s.W1.Method)
+		}
+		if s.W1Constant != nil {
+			number("w1Constant", s.W1Constant)
 		}
 	}
-	for _, a := range v.at("assumptions").items {
-		if len(rows)+len(rates.items)+len(ks) == 0 && a.at("status").leaf != string(api.Holds) {
-			put(errorColumn, a.at("detail").leaf)
-			return
+	for _, name := range slices.Sorted(maps.Keys(t.Rates)) {
+		number(name+".exponent", t.Rates[name].Exponent)
+		put(name+".kind", t.Rates[name].Kind)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Exact.Observables)) {
+		for i, k := range t.Exact.K {
+			number(name+"(k="+readable(k)+")", t.Exact.Observables[name][i])
+		}
+	}
+	if !filled && len(t.Assumptions) > 0 {
+		reason := slices.MinFunc(t.Assumptions, func(a, b api.Assumption) int { return cmp.Compare(urgency(a), urgency(b)) })
+		if reason.Status != api.Holds {
+			put(errorColumn, reason.Detail)
 		}
 	}
 }

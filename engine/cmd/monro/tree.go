@@ -36,17 +36,11 @@ func readTree(d *json.Decoder) tree {
 	return t
 }
 
-// at follows keys down through objects. What is missing is null.
-func (t tree) at(path ...string) tree {
-	if len(path) == 0 {
-		return t
-	}
-	for i, key := range t.keys {
-		if key == path[0] {
-			return t.items[i].at(path[1:]...)
-		}
-	}
-	return tree{}
+// keysAndValues has a row for each number or text of a result.
+func keysAndValues(result any) sheet {
+	rows := sheet{{"key", "value"}}
+	treeOf(result).flatten("", &rows)
+	return rows
 }
 
 // flatten adds a row for each leaf, with its path. Lists count from 1, as in the language.

@@ -146,11 +146,7 @@ func slopeText(s api.Slope) string {
 
 type lawView struct{ *api.LawResult }
 
-func (v lawView) sheet() sheet {
-	rows := sheet{{"key", "value"}}
-	treeOf(v.LawResult).flatten("", &rows)
-	return rows
-}
+func (v lawView) sheet() sheet { return keysAndValues(v.LawResult) }
 
 func (v lawView) print(p *page) {
 	if v.Partial {
@@ -230,7 +226,7 @@ func cellColumns(cell *study.Cell, put func(name string, value any)) {
 		put("w1.resolved", l.W1.Resolved)
 	}
 	if cell.Theory != nil {
-		theoryView{treeOf(cell.Theory)}.columns(put)
+		theoryColumns(cell.Theory, put)
 	}
 	if cell.Error != "" {
 		put(errorColumn, cell.Error)

@@ -79,11 +79,12 @@ func (f outputFlags) write(data []byte) error {
 }
 
 // withTemporary hands a new file beside the named one to use, which must close it, and then removes it if it is still
-// there. Meanwhile interrupts are ignored, since the process would end with the file left behind.
+// there. Meanwhile interrupts wait, since the process would end with the file left behind.
 func withTemporary(name string, use func(*os.File) error) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
+	defer deferInterrupt()()
 
 	file, err := os.OpenFile(filepath.Join(filepath.Dir(name), ".monro-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {

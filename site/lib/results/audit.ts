@@ -56,3 +56,27 @@ export interface Claim {
   /** Simulation describes the paths that were run. */
   simulation: string;
 }
+
+/** RunAuditRequest asks how a run that is on show stands to its model's theory. Nothing is simulated. */
+export interface RunAuditRequest {
+  /** a run's result */
+  run: unknown;
+  /** with exact curves at some of the run's steps */
+  theory: unknown;
+}
+
+/** RemarkKind says why a run and a prediction differ. */
+export type RemarkKind =
+  | "contradicts"
+  | "few paths"
+  | "too early"
+  | "not reached";
+
+/** Remark says that the run of an observable differs from its prediction. */
+export interface Remark {
+  observable: string;
+  kind: RemarkKind;
+  /** the step at which they are compared */
+  k: number;
+  text: string;
+}
