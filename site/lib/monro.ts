@@ -4,6 +4,7 @@ export { EngineError, ModelError } from "./errors.ts";
 export type * from "./options.ts";
 export type { Sampling } from "./options.ts";
 export type { Assumption } from "./results/assumption.ts";
+export type * from "./results/audit.ts";
 export type * from "./results/check.ts";
 export type { LawResult } from "./results/law.ts";
 export type * from "./results/run.ts";
@@ -11,4 +12,16 @@ export type { Correctors, GaussianLimit as Limit, Parts } from "./results/statio
 export type * from "./results/sweep.ts";
 export type * from "./results/theory.ts";
 export { open, type Simulation } from "./simulation.ts";
-export { check, gpuAvailable, law, presets, readTable, reference, refit, sweep, theory } from "./verbs.ts";
+export {
+  audit,
+  auditRun,
+  check,
+  gpuAvailable,
+  law,
+  presets,
+  readTable,
+  reference,
+  refit,
+  sweep,
+  theory,
+} from "./verbs.ts";

@@ -1,5 +1,6 @@
 // The options of the verbs. What is not about workers, progress or aborting goes to the engine as it is.
 
+import type { AuditRequest } from "./results/audit.ts";
 import type { Source } from "./results/check.ts";
 import type { LawRequest, LawResult } from "./results/law.ts";
 import type { Backend, ResultOptions, RunRequest, RunResult } from "./results/run.ts";
@@ -40,6 +41,8 @@ export interface RunOptions extends Watchable<RunResult>, ResultOptions {
 }
 
 export interface TheoryOptions extends Abortable, Omit<TheoryRequest, "text"> {}
+
+export interface AuditOptions extends Abortable, Omit<AuditRequest, "text" | "seed">, Pick<Sampling, "seed"> {}
 
 export interface LawOptions extends Watchable<LawResult>, Sampled<LawRequest>, Pick<ResultOptions, "detail"> {}
 

@@ -6,6 +6,7 @@ import { ModelError } from "./errors.ts";
 import { Job } from "./job.ts";
 import type {
   Abortable,
+  AuditOptions,
   CheckOptions,
   LawOptions,
   Sampling,
@@ -14,10 +15,11 @@ import type {
   Watchable,
 } from "./options.ts";
 import { gpuCrew, quickLane, slowLane } from "./pool.ts";
+import type { AuditResult, Remark } from "./results/audit.ts";
 import type { CheckResult, Preset, ReferenceEntry, Table } from "./results/check.ts";
 import type { SampledVerb } from "./results/job.ts";
 import type { LawResult } from "./results/law.ts";
-import type { FitRequest, FitResult, ResultOptions } from "./results/run.ts";
+import type { FitRequest, FitResult, ResultOptions, RunResult } from "./results/run.ts";
 import type { Axis, SweepResult } from "./results/sweep.ts";
 import type { TheoryResult } from "./results/theory.ts";
 
@@ -74,6 +76,28 @@ export async function refit(
 export async function theory(text: string, options: TheoryOptions = {}): Promise<TheoryResult> {
   const { signal, ...request } = optionsOf("theory", options);
   return slowLane.ask("theory", { ...request, text }, signal);
+}
+
+/** Holds each claim of a model's theory to a simulation that is sized to test it. It takes a few seconds. */
+export async function audit(text: string, options: AuditOptions = {}): Promise<AuditResult> {
+  const { signal, ...request } = optionsOf("audit", options);
+  return slowLane.ask("audit", { ...request, text }, signal);
+}
+
+/** Says where a run contradicts an exact curve of its model's theory, or has not reached an asymptote. */
+export async function auditRun(run: RunResult, derived: TheoryResult, options: Abortable = {}): Promise<Remark[]> {
+  const { signal } = optionsOf("auditRun", options, ["signal"]);
+  if (!run?.observables) throw refusal("auditRun", run, "the result of a run");
+  if (!derived?.assumptions) throw refusal("auditRun", derived, "the result of theory");
+  const observables = Object.fromEntries(
+    Object.entries(run.observables).map(([name, { mean, stderr, slope }]) => [name, { mean, stderr, slope }]),
+  );
+  const { equilibrium, rates, falling, exact } = derived;
+  const request = {
+    run: { k: run.k, counts: run.counts, observables },
+    theory: { equilibrium, rates, falling, exact },
+  };
+  return quickLane.ask("auditRun", request, signal);
 }
 
 /** Samples the stationary law, or the law at step `at`. */

@@ -15,6 +15,8 @@ interface PanelProps {
   stale?: boolean;
   /** Why figures are missing. It is shown where `only` hides the controls, which would say it. */
   problem?: string | null;
+  /** What goes right under a figure, by the figure's name. */
+  under?: Record<string, ComponentChildren>;
   /** What takes the grid's last cell. */
   beside?: ComponentChildren;
   /** What follows the figures. */
@@ -23,7 +25,7 @@ interface PanelProps {
 
 /** With the option `only`, which lists names between commas, it shows those figures and nothing else. */
 export function Panel(props: PanelProps): JSX.Element {
-  const { lab, controls, figures, wide = [], stale, problem, beside, children } = props;
+  const { lab, controls, figures, wide = [], stale, problem, under, beside, children } = props;
   const only = lab.option("only", "").split(",").filter(Boolean);
   const whole = only.length === 0;
   const shown = Object.entries(figures).filter(([name]) => whole || only.includes(name));
@@ -41,6 +43,7 @@ export function Panel(props: PanelProps): JSX.Element {
             figure && (
               <div key={name} data-figure={name} class={only.length === 1 || wide.includes(name) ? "wide" : undefined}>
                 <Figure figure={figure} name={name} />
+                {under?.[name]}
               </div>
             ),
         )}

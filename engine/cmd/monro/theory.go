@@ -80,7 +80,7 @@ func (v theoryView) stationary() (rows sheet) {
 	if s.SharpCorrection != nil {
 		rows.add("w1Constant", s.W1Constant)
 	}
-	if s.ExactLaw != nil && s.Result != nil {
+	if s.ExactLaw != nil && s.StationaryLaw != nil {
 		rows.add("w1", s.W1)
 		rows.add("moments", s.Moments)
 		rows.add("sine", s.Sine)

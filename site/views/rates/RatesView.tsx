@@ -8,6 +8,7 @@ import { numeral, type Range, Rich, rich, type Text } from "../../figure/index.t
 import { type FitResult, type RunResult, refit } from "../../lib/monro.ts";
 import { finalStep, furthestStep, stepGrid } from "../curves.ts";
 import { Panel } from "../Panel.tsx";
+import { Remarks } from "../Remarks.tsx";
 import { ExactStatus, useSubject } from "../useSubject.tsx";
 import { decimals, type Errors, errorFigure, partsFigure, rateOf, scaledFigure, slopesFigure } from "./errors.ts";
 
@@ -124,7 +125,14 @@ export function RatesView({ lab }: ViewProps): JSX.Element {
     parts: partsFigure(errors),
   };
   return (
-    <Panel lab={lab} controls={controls} figures={figures} wide={["error"]} beside={<SlopeTable errors={errors} />}>
+    <Panel
+      lab={lab}
+      controls={controls}
+      figures={figures}
+      wide={["error"]}
+      under={{ error: <Remarks subject={subject} asymptotes /> }}
+      beside={<SlopeTable errors={errors} />}
+    >
       {error && <p class="problem">{error}</p>}
       <ExactStatus subject={subject} work={work} />
     </Panel>

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import type { ViewProps } from "../../app/view.ts";
 import { stepGrid } from "../curves.ts";
 import { Panel } from "../Panel.tsx";
+import { Remarks } from "../Remarks.tsx";
 import { ExactStatus, useSubject } from "../useSubject.tsx";
 import { divergenceFigure, meansFigure, spreadFigure, statesFigure } from "./figures.ts";
 
@@ -17,7 +18,13 @@ export function RunView({ lab }: ViewProps): JSX.Element {
     states: statesFigure(subject),
   };
   return (
-    <Panel lab={lab} controls={chooser} figures={figures} wide={["means"]}>
+    <Panel
+      lab={lab}
+      controls={chooser}
+      figures={figures}
+      wide={["means"]}
+      under={{ means: <Remarks subject={subject} /> }}
+    >
       <ExactStatus subject={subject} work={work} />
     </Panel>
   );
