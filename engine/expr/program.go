@@ -17,6 +17,7 @@ type Program struct {
 
 type instruction struct {
 	op          Op
+	quick       bool
 	to, a, b, c int32
 }
 
@@ -111,7 +112,11 @@ func (p *Program) Eval(in, out []float64) []float64 {
 				s[c.to] = s[p.lists[c.b][i]]
 			}
 		default:
-			s[c.to] = p.apply(c.op, a, s[c.b])
+			if c.quick {
+				s[c.to] = Quick(c.op, a, s[c.b])
+			} else {
+				s[c.to] = p.apply(c.op, a, s[c.b])
+			}
 		}
 	}
 	if out == nil {

@@ -1,5 +1,7 @@
 package expr
 
+import "slices"
+
 // Inputs returns the program's inputs, to be set in place before a stage runs.
 func (p *Program) Inputs() []float64 { return p.slots[:p.inputs] }
 
@@ -13,13 +15,15 @@ func (p *Program) Outputs(first int, out []float64) {
 // Output is one output, as the stages have left it.
 func (p *Program) Output(i int) float64 { return p.slots[p.outputs[i]] }
 
-// NativeWhile makes the program and its later stages use package math whenever the flag is set.
-func (p *Program) NativeWhile(flag *bool) {
-	p.apply = func(op Op, a, b float64) float64 {
-		if *flag {
-			return native(op, a, b)
-		}
-		return Apply(op, a, b)
+// Quicken makes every operation that depends on one of the given inputs use Quick. The others keep the kernels' bits,
+// on which a tie such as floor(log(i)/log(2)) can turn.
+func (p *Program) Quicken(inputs []int) {
+	quick := make([]bool, len(p.slots))
+	for _, c := range p.Stages(inputs)[0].code {
+		quick[c.to] = true
+	}
+	for i, c := range p.code {
+		p.code[i].quick = quick[c.to]
 	}
 }
 
@@ -71,4 +75,33 @@ func (p *Program) Stages(groups ...[]int) []*Program {
 		}
 	}
 	return stages
+}
+
+// Behind returns the operations of one of the program's stages that the given outputs need.
+func (p *Program) Behind(stage *Program, outputs []int) *Program {
+	needed := make([]bool, len(p.slots))
+	for _, output := range outputs {
+		needed[p.outputs[output]] = true
+	}
+	out := &Program{slots: p.slots, lists: p.lists, apply: p.apply}
+	for _, c := range slices.Backward(stage.code) {
+		if needed[c.to] {
+			out.code = append(out.code, c)
+			p.operands(c, func(slot int32) { needed[slot] = true })
+		}
+	}
+	slices.Reverse(out.code)
+	return out
+}
+
+// operands calls visit with each slot that an operation reads, in order.
+func (p *Program) operands(c instruction, visit func(slot int32)) {
+	for _, slot := range []int32{c.a, c.b, c.c}[:c.op.Arity()] {
+		visit(slot)
+	}
+	if c.op == Pick {
+		for _, slot := range p.lists[c.b] {
+			visit(slot)
+		}
+	}
 }

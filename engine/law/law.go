@@ -105,29 +105,85 @@ func (l Law) Breaks() []float64 {
 }
 
 // Density is that of a continuous law, at a point of its support.
-func (l Law) Density(x float64) float64 { return l.peak * exp(l.LogShape(x, 0)) }
+func (l Law) Density(x float64) float64 {
+	switch l.Kind {
+	case model.Normal:
+		return float64(l.peak * exp(-x*x/2))
+	case model.Laplace:
+		return exp(-math.Abs(x)) / 2
+	case model.Student:
+		return float64(l.peak * exp(-(l.Arg+1)/2*log1p(x*x/l.Arg)))
+	}
+	return 1
+}
+
+// DensityOf is Density as an expression, which is 0 outside the support.
+func (l Law) DensityOf(g *expr.Graph, x expr.Expr) expr.Expr {
+	var fall expr.Expr
+	switch l.Kind {
+	case model.Normal:
+		fall = g.Mul(expr.Const(0.5), g.Mul(x, x))
+	case model.Laplace:
+		fall = g.Unary(expr.Abs, x)
+	case model.Student:
+		fall = g.Mul(expr.Const((l.Arg+1)/2), g.Unary(expr.Log1p, g.Div(g.Mul(x, x), expr.Const(l.Arg))))
+	default:
+		return g.Mul(g.Binary(expr.Less, expr.Zero, x), g.Binary(expr.Less, x, expr.One))
+	}
+	return g.Mul(expr.Const(l.peak), g.Unary(expr.Exp, g.Neg(fall)))
+}
 
 // Peak is the largest density.
 func (l Law) Peak() float64 { return l.peak }
 
-// LogShape bounds the logarithm of |density|/Peak over the complex points whose real part is at least |x| in size and
-// whose imaginary part is at most y, for the density's analytic continuation from between two Breaks. For y = 0 it is
-// the value at x.
-func (l Law) LogShape(x, y float64) float64 {
-	square := float64(x*x) - float64(y*y)
+// LogShapeOn bounds the logarithm of |density|/Peak on the ellipse inside a rectangle, for the density's analytic
+// continuation from the rectangle's centre.
+func (l Law) LogShapeOn(r expr.Rectangle) float64 {
+	centre, a, b := math.Abs(r.Lo+r.Hi)/2, (r.Hi-r.Lo)/2, r.Im
+	// The least real part of z², where z = centre − a·t + ib·√(1 − t²).
+	t := min(1, centre*a/(float64(a*a)+float64(b*b)))
+	x := centre - float64(a*t)
+	square := float64(x*x) - float64(b*b*(1-float64(t*t)))
 	switch l.Kind {
 	case model.Normal:
 		return -square / 2
 	case model.Laplace:
-		return -math.Abs(x)
+		return a - centre
 	case model.Student:
 		// |ν + z²| is at least its real part, and at least the product of the least distances to ±i√ν.
-		if below := max(0, math.Sqrt(l.Arg)-y); y > 0 {
-			square = max(square, float64(math.Sqrt(float64(x*x)+float64(below*below))*math.Sqrt(float64(x*x)+l.Arg))-l.Arg)
-		}
+		least, below := float64(r.Least()*r.Least()), max(0, math.Sqrt(l.Arg)-b)
+		square = max(square, float64(math.Sqrt(least+float64(below*below))*math.Sqrt(least+l.Arg))-l.Arg)
 		return float64(-(l.Arg + 1) / 2 * log1p(max(-1, square/l.Arg)))
 	}
 	return 0
+}
+
+// Mass bounds from above the probability that a continuous law gives to an interval, by the density at the end nearer
+// to 0 and Mills' ratio.
+func (l Law) Mass(lo, hi float64) float64 {
+	near, width := max(lo, -hi, 0), hi-lo
+	switch {
+	case near == 0 && lo < 0 && hi > 0:
+	case l.Kind == model.Normal:
+		width = min(width, 1/near, 1.26)
+	case l.Kind == model.Laplace:
+		width = min(width, 1)
+	case l.Kind == model.Student:
+		width = min(width, near/l.Arg+1/near)
+	}
+	return float64(l.Density(near) * width)
+}
+
+// Reach is where the density of an unbounded continuous law has fallen to 1e-281 of its peak, or 1e150 if that is less.
+func (l Law) Reach() float64 {
+	const depth = 648
+	switch l.Kind {
+	case model.Normal:
+		return math.Sqrt(2 * depth)
+	case model.Student:
+		return min(math.Sqrt(l.Arg*expr.Quick(expr.Expm1, 2*depth/(l.Arg+1), 0)), 1e150)
+	}
+	return depth
 }
 
 // Tail is P(X > x) for a normal, uniform or Laplace law. Its last bits depend on the platform.

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/expr"
 	"monro/engine/model"
 )
 
@@ -43,10 +44,20 @@ func TestDensitiesAndTails(t *testing.T) {
 	}
 }
 
-func TestLogShapeBoundsStudentsDensity(t *testing.T) {
-	for _, z := range []complex128{0.1i, 1.5i, 0.2 + 1.7i, 3 + 5i, 40 + 2i} {
-		if got, want := New(model.Student, 3).LogShape(real(z), imag(z)), -2*math.Log(cmplx.Abs(1+z*z/3)); !(got >= want-1e-14) {
-			t.Errorf("at %v: %v is below %v", z, got, want)
+func TestBoundsHold(t *testing.T) {
+	student, normal := New(model.Student, 3), New(model.Normal, 0)
+	for _, r := range []expr.Rectangle{{Lo: -1, Hi: 3, Im: 1.5}, {Lo: 2, Hi: 9, Im: 3}, {Lo: -50, Hi: -30, Im: 8}} {
+		for angle := 0.0; angle < math.Pi; angle += 0.01 {
+			z := complex((r.Lo+r.Hi)/2+(r.Hi-r.Lo)/2*math.Cos(angle), r.Im*math.Sin(angle))
+			if !(student.LogShapeOn(r) >= -2*math.Log(cmplx.Abs(1+z*z/3))-1e-13 && normal.LogShapeOn(r) >= real(-z*z/2)-1e-13) {
+				t.Errorf("a bound on %v fails at %v", r, z)
+			}
+		}
+	}
+	for _, x := range []float64{0, 0.5, 3, 20} {
+		tail := distuv.StudentsT{Sigma: 1, Nu: 3}.CDF(-x) - distuv.StudentsT{Sigma: 1, Nu: 3}.CDF(-1e3)
+		if !(student.Mass(x, 1e3) >= tail && normal.Mass(x, 1e3) >= normal.Tail(x)) {
+			t.Errorf("a bound on the mass beyond %v fails", x)
 		}
 	}
 }

@@ -140,7 +140,6 @@ func (q *Quadrature) controlled(at []float64, p [][]float64) error {
 		q.moves = moves
 	}
 	moves, before, root := q.moves, q.moves.Work, make([]float64, 1)
-	moves.Native = q.Native
 	moves.begin(at)
 	for z, row := range p {
 		moves.enter(z, root)
@@ -158,5 +157,5 @@ func (q *Quadrature) controlled(at []float64, p [][]float64) error {
 		}
 	}
 	q.Work += moves.Work - before
-	return moves.overrun()
+	return moves.err()
 }

@@ -7,7 +7,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/dense"
-	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
 	"monro/engine/theory"
 )
@@ -31,18 +31,33 @@ type move struct {
 // atom is a weighted value of one draw.
 type atom struct{ value, weight float64 }
 
+// cubature calls visit at each point of the rule for a part's polynomial draws.
+func (q *Quadrature) cubature(p *part, weight float64, visit func(weight float64)) {
+	if weight = float64(weight * q.program.Output(p.late)); weight == 0 {
+		return
+	}
+	slots := q.program.Inputs()
+	for _, point := range p.rule {
+		for _, move := range point.moves {
+			slots[move.v.slot] = move.value
+		}
+		q.run(p.last)
+		q.Work += len(q.values)
+		visit(float64(weight * point.weight))
+		for _, move := range point.moves {
+			slots[move.v.slot] = move.v.rest
+		}
+	}
+}
+
 // addCubature gives a part a rule for its polynomial draws: the sparse grid of Smolyak (1963), which is exact up to
 // total degree 2L + 1 at level L.
 func (q *Quadrature) addCubature(p *part) error {
-	g, degree := q.m.Graph, 0
-	leaves := make([]expr.Expr, len(p.polynomial))
-	for i, v := range p.polynomial {
-		leaves[i] = v.Leaf
-	}
+	g, degree, leaves := q.m.Graph, 0, leavesOf(p.polynomial)
 	if len(leaves) > 0 {
 		degree = slices.Max(g.Degree(q.values, leaves))
 	}
-	p.linear = degree <= 1 && len(p.discrete)+len(p.rough) == 0
+	p.linear = degree <= 1 && len(p.discrete)+len(p.integrated) == 0
 	if degree *= q.order; degree > maxDegree {
 		return theory.Undecided(api.Affordable, "the noise is a polynomial of degree above %d in %s", maxDegree/q.order, p.polynomial[0].Name)
 	}
@@ -50,15 +65,18 @@ func (q *Quadrature) addCubature(p *part) error {
 	for i, v := range p.polynomial {
 		own := degree
 		if v.Law == model.Student {
-			if own = q.order * slices.Max(g.Degree(q.values, leaves[i:i+1])); float64(own) >= v.Arg.Value() {
-				return theory.Failed(api.FiniteMoments, "%s has a Student law with %g degrees of freedom, so the noise has no %s",
-					v.Name, v.Arg.Value(), [...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order])
-			}
+			own = q.order * slices.Max(g.Degree(q.values, leaves[i:i+1]))
 		}
-		differences[i] = refinements(v.Draw, own/2)
+		differences[i] = refinements(v.law, own/2)
 	}
 	if p.rule = smolyak(p.polynomial, differences, degree/2); p.rule == nil {
 		return q.tooCostly()
+	}
+	for _, point := range p.rule {
+		p.variation += math.Abs(point.weight)
+		for _, move := range point.moves {
+			move.v.nodes.Lo, move.v.nodes.Hi = min(move.v.nodes.Lo, move.value), max(move.v.nodes.Hi, move.value)
+		}
 	}
 	return nil
 }
@@ -93,22 +111,11 @@ func smolyak(variables []*variable, differences [][][]atom, level int) []cubatur
 	return slices.DeleteFunc(points, func(p cubaturePoint) bool { return p.weight == 0 })
 }
 
-// centre is the mean of a draw that can be polynomial.
-func centre(d model.Draw) float64 {
-	switch d.Law {
-	case model.Uniform:
-		return 0.5
-	case model.Bernoulli:
-		return d.Arg.Value()
-	}
-	return 0
-}
-
 // refinements returns the differences between the successive rules for one draw. Rule 0 is its mean. Rule l has nodes
 // up to l standard deviations away on either side, and the weights that match the even moments up to degree 2l.
-func refinements(d model.Draw, levels int) [][]atom {
-	mean := centre(d)
-	switch d.Law {
+func refinements(d law.Law, levels int) [][]atom {
+	mean := d.Mean()
+	switch d.Kind {
 	case model.Rademacher:
 		return [][]atom{{{-1, 0.5}, {1, 0.5}, {0, -1}}}
 	case model.Bernoulli:
@@ -117,7 +124,7 @@ func refinements(d model.Draw, levels int) [][]atom {
 	var differences [][]atom
 	var previous []float64
 	for l := 1; l <= levels; l++ {
-		sd, weights := math.Sqrt(evenMoment(d, 1)), matchMoments(d, l)
+		sd, weights := math.Sqrt(d.CentralMoment(2)), matchMoments(d, l)
 		atoms := []atom{{mean, 0}}
 		for j, w := range weights {
 			if j < len(previous) {
@@ -133,11 +140,11 @@ func refinements(d model.Draw, levels int) [][]atom {
 }
 
 // matchMoments returns the weights at 1…l standard deviations: the means of the even Lagrange polynomials.
-func matchMoments(d model.Draw, l int) []float64 {
+func matchMoments(d law.Law, l int) []float64 {
 	moments, unit := make([]float64, l), 1.0
 	for r := range moments {
-		unit *= evenMoment(d, 1)
-		moments[r] = evenMoment(d, r+1) / unit
+		unit *= d.CentralMoment(2)
+		moments[r] = d.CentralMoment(2*r+2) / unit
 	}
 	weights := make([]float64, l)
 	for j := range weights {
@@ -154,23 +161,4 @@ func matchMoments(d model.Draw, l int) []float64 {
 		weights[j] = dense.Dot(lagrange, moments) / 2
 	}
 	return weights
-}
-
-// evenMoment is the central moment of degree 2r.
-func evenMoment(d model.Draw, r int) float64 {
-	moment := 1.0
-	for i := 1; i <= r; i++ {
-		odd := float64(2*i - 1)
-		switch d.Law {
-		case model.Normal:
-			moment *= odd
-		case model.Uniform:
-			moment *= odd / (4 * (odd + 2))
-		case model.Laplace:
-			moment *= odd * (odd + 1)
-		default:
-			moment *= odd * d.Arg.Value() / (d.Arg.Value() - odd - 1)
-		}
-	}
-	return moment
 }

@@ -9,51 +9,35 @@ import (
 
 // sweep calls visit at each point of a part, with the program's outputs set, and then puts the part back at rest.
 func (q *Quadrature) sweep(p *part, visit func(weight float64)) {
-	q.nest(p, 0, 1, visit)
+	q.enumerate(p.discrete, 1, func(chance float64) {
+		if p.mesh == nil {
+			q.cubature(p, chance, visit)
+		} else if p.mesh.build(); q.failure == nil {
+			p.mesh.each(func(weight float64) { q.cubature(p, float64(chance*weight), visit) })
+		}
+	})
 	if len(q.parts) > 1 {
 		q.rest(p)
 	}
 }
 
-// nest runs the loops of a part from the given depth inwards.
-func (q *Quadrature) nest(p *part, depth int, weight float64, visit func(weight float64)) {
-	if q.Work > q.deadline {
-		return
-	}
-	slots := q.program.Inputs()
-	if depth < len(p.discrete)+len(p.rough) {
-		var v *variable
-		each := q.eachValue
-		if depth < len(p.discrete) {
-			v = p.discrete[depth]
-		} else {
-			v, each = p.rough[depth-len(p.discrete)], q.eachNode
-		}
-		each(v, func(value, chance float64) {
-			slots[v.slot] = value
-			q.run(v.stage)
-			q.nest(p, depth+1, weight*chance, visit)
+// enumerate calls visit at each joint value of some discrete draws, with its probability.
+func (q *Quadrature) enumerate(draws []*variable, weight float64, visit func(weight float64)) {
+	switch {
+	case q.Work > q.deadline || q.failure != nil:
+	case len(draws) == 0:
+		visit(weight)
+	default:
+		q.eachValue(draws[0], func(value, chance float64) {
+			q.program.Inputs()[draws[0].slot] = value
+			q.run(draws[0].stage)
+			q.enumerate(draws[1:], float64(weight*chance), visit)
 		})
-		return
-	}
-	if weight *= q.program.Output(p.late); weight == 0 {
-		return
-	}
-	for _, point := range p.rule {
-		for _, move := range point.moves {
-			slots[move.v.slot] = move.value
-		}
-		q.run(p.last)
-		q.Work += len(q.values)
-		visit(weight * point.weight)
-		for _, move := range point.moves {
-			slots[move.v.slot] = move.v.rest
-		}
 	}
 }
 
-// moor moves each discrete draw's place of rest to a value that can occur, since the others may have no meaning.
-func (q *Quadrature) moor(p *part) {
+// restAtLikeliest moves each discrete draw's place of rest to a value that can occur, since the others may have no meaning.
+func (q *Quadrature) restAtLikeliest(p *part) {
 	for _, v := range p.discrete {
 		if v.Law == model.Index || v.Law == model.Rademacher {
 			continue
@@ -69,13 +53,14 @@ func (q *Quadrature) moor(p *part) {
 }
 
 func (q *Quadrature) rest(p *part) {
-	for _, loops := range [][]*variable{p.discrete, p.rough} {
-		for _, v := range loops {
-			q.program.Inputs()[v.slot] = v.rest
-			q.run(v.stage)
-		}
+	for _, v := range p.discrete {
+		q.program.Inputs()[v.slot] = v.rest
+		q.run(v.stage)
 	}
-	q.run(p.last)
+	for _, v := range p.integrated {
+		q.program.Inputs()[v.slot] = v.rest
+	}
+	q.run(p.inner)
 }
 
 // eachValue calls visit with each value that a discrete draw may take, and its probability.

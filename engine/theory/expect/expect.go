@@ -1,8 +1,3 @@
-// Package expect takes expectations of a model's expressions over one step's draws, given the state of its chains.
-//
-// Discrete draws are enumerated. Draws that enter polynomially get a rule that is exact. The others get a quadrature
-// that is cut at every kink and jump. Draws whose effects only add up are treated apart, so their number costs little.
-// Unless Native is set, results have the same bits on every platform.
 package expect
 
 import (
@@ -26,7 +21,7 @@ type Quadrature struct {
 	Size       int   // of the joint chain, and 1 if there is none
 	Controlled bool  // whether one of the chains is controlled
 	Paired     bool  // whether any node gives the next state of the joint chain; those of parts[0] then do
-	Native     bool  // use package math, which is quicker, but whose last bits depend on the platform; set above order 1
+	Native     bool  // has no effect
 	Signed     bool  // take probabilities outside [0, 1] as signed weights, but for the moves of a controlled chain
 	Work       int   // the operations done so far
 
@@ -39,10 +34,13 @@ type Quadrature struct {
 	rotated  bool
 	anchor   []float64
 	program  *expr.Program
-	outputs  []expr.Expr
-	stages   []stage // for the inputs, the chains and the draws
-	grid     *grid   // nil until a part needs one
+	leaves   []expr.Expr // the program's inputs: the quadrature's own, the chains, and the draws
+	outputs  []expr.Expr // the values, the next state if it is paired, and then what the rules read
+	results  int         // how many outputs come before what the rules read
+	stages   []stage     // for the inputs, the chains and the draws
 	deadline int
+	bound    float64     // on the relative error of the present call
+	failure  error       // of the present call
 	moves    *Quadrature // of the chains' next states, if they are controlled
 	fixed    *markov.Chain
 }
@@ -58,7 +56,7 @@ type Node struct {
 // Its nodes give the right expectation for any polynomial in the values of degree up to order, which is 1, 2 or 3.
 // From order 2 on, one factor of a term may be any function of the chains' next state.
 func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, error) {
-	q := &Quadrature{m: m, inputs: inputs, values: values, order: order, Size: 1, Native: order != 1}
+	q := &Quadrature{m: m, inputs: inputs, values: values, order: order, Size: 1}
 	q.Chains, _ = Sources(m, values)
 	for _, c := range q.Chains {
 		q.Controlled = q.Controlled || m.Chains[c].P == nil
@@ -70,6 +68,7 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 		q.values = averageTables(m, q.values)
 	}
 	q.rotate()
+	q.shear()
 	if err := q.plan(); err != nil {
 		return nil, err
 	}
@@ -78,15 +77,6 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 
 // Visit calls visit for each node, in rising order of Z. A node is valid during its call only.
 func (q *Quadrature) Visit(at []float64, visit func(*Node)) error {
-	if q.grid == nil && q.rough() {
-		if _, err := q.Refine(at); err != nil {
-			return err
-		}
-	}
-	return q.visit(at, visit)
-}
-
-func (q *Quadrature) visit(at []float64, visit func(*Node)) error {
 	q.begin(at)
 	n := len(q.values)
 	base, mean, size, shifts := make([]float64, n), make([]float64, n), make([]float64, n), dense.Zeros(len(q.parts)+1, n)
@@ -114,7 +104,7 @@ func (q *Quadrature) visit(at []float64, visit func(*Node)) error {
 		copy(node.Values, mean)
 		visit(node)
 	}
-	return q.overrun()
+	return q.err()
 }
 
 // emit visits the points of one part, with shifted values.
@@ -135,11 +125,6 @@ func (q *Quadrature) emit(p *part, shift []float64, node *Node, visit func(*Node
 // Means returns the mean of the values in each state of the joint chain. For each value, size is the largest
 // magnitude of the terms that were summed, which sets the scale of its rounding error.
 func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err error) {
-	if q.grid == nil && q.rough() {
-		if _, err := q.Refine(at); err != nil {
-			return nil, nil, err
-		}
-	}
 	q.begin(at)
 	n := len(q.values)
 	means, size = dense.Zeros(q.Size, n), make([]float64, n)
@@ -148,7 +133,7 @@ func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err
 		q.enter(z, base)
 		q.average(base, mean, size, shifts)
 	}
-	return means, size, q.overrun()
+	return means, size, q.err()
 }
 
 // average finds the mean of the values in the current state of the chains, and how far each part moves it from base.
@@ -195,7 +180,7 @@ func (q *Quadrature) Mean(at []float64) (mean, size []float64, err error) {
 
 // begin sets the inputs, and opens the account of work.
 func (q *Quadrature) begin(at []float64) {
-	q.deadline = q.Work + maxWork
+	q.deadline, q.bound, q.failure = q.Work+maxWork, 0, nil
 	copy(q.program.Inputs(), at[:len(q.inputs)])
 	q.run(q.stages[0])
 }
@@ -210,39 +195,23 @@ func (q *Quadrature) enter(z int, base []float64) {
 	q.run(q.stages[1])
 	q.run(q.stages[2])
 	for _, p := range q.parts {
-		q.moor(p)
+		q.restAtLikeliest(p)
 	}
 	q.program.Outputs(0, base)
 	q.Work += len(base)
 }
 
 func (q *Quadrature) run(s stage) {
-	q.Work += s.Len() + q.callCost()*s.calls + 6
+	q.Work += s.cost()
 	s.Run()
 }
 
-// callCost is that of an elementary function, in operations.
-func (q *Quadrature) callCost() int {
-	if q.Native {
-		return 8
-	}
-	return 60
-}
-
-func (q *Quadrature) overrun() error {
-	if q.Work > q.deadline {
+// err is what has gone wrong in the present call.
+func (q *Quadrature) err() error {
+	if q.Work > q.deadline && q.failure == nil {
 		return q.tooCostly()
 	}
-	return nil
-}
-
-func (q *Quadrature) tooCostly() error {
-	return theory.Undecided(api.Affordable, "the expectation over %s takes more than %d million operations",
-		names(q.m, q.draws), maxWork/1_000_000)
-}
-
-func (q *Quadrature) rough() bool {
-	return slices.ContainsFunc(q.parts, func(p *part) bool { return len(p.rough) > 0 })
+	return q.failure
 }
 
 // Exhaustive reports whether the nodes are all the values that can occur, and no others.

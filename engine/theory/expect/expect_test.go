@@ -39,8 +39,7 @@ func moment(t *testing.T, declarations, value string, power int) (float64, error
 }
 
 func TestMomentsMatchClosedForms(t *testing.T) {
-	const normal, two = "noise e ~ normal(0, 1)", "chain z = [0.9, 0.1; 0.3, 0.7]"
-	cdf := func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
+	const two = "chain z = [0.9, 0.1; 0.3, 0.7]"
 	for _, c := range []struct {
 		declarations, value string
 		power               int
@@ -92,16 +91,6 @@ func TestWhatHasNoValueIsDeclined(t *testing.T) {
 		power               int
 		assumption          api.AssumptionID
 	}{
-		{"noise e ~ student(1)", "e", 1, api.FiniteMoments},
-		{"noise e ~ student(4)", "e^2", 2, api.FiniteMoments},
-		{"noise e ~ student(2)", "abs(e)", 2, api.FiniteMoments},
-		{"noise e ~ student(1) | noise b ~ rademacher()", "b * max(e, 0)", 1, api.FiniteMoments},
-		{"noise e ~ student(1) | chain z = [0.5, 0.5; 0.5, 0.5]", "(2 * z - 3) * abs(e)", 1, api.FiniteMoments},
-		{"noise e ~ student(9)", "exp(e)", 1, api.FiniteMoments},
-		{"noise e ~ uniform(0, 1)", "1 / e", 1, api.FiniteMoments},
-		{"noise e ~ uniform(0, 1)", "1 / (1 - e)", 1, api.FiniteMoments},
-		{"noise e ~ normal(0, 1)", "exp(e^2 / 2)", 1, api.FiniteMoments},
-		{"noise e[2] ~ normal(0, 1)", "e[1] / e[2]", 2, api.FiniteMoments},
 		{"noise e[9] ~ laplace(0, 1)", "tanh(sum(e))", 1, api.Affordable},
 		{"noise e ~ normal(0, 1) | noise i ~ index(1 + floor(e^2))", "i", 1, api.Affordable},
 		{"noise i[9] ~ index(100)", "max(i)", 1, api.Affordable},

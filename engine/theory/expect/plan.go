@@ -5,30 +5,56 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/expr"
+	"monro/engine/law"
 	"monro/engine/model"
 	"monro/engine/theory"
 )
 
 // part is a set of draws that interact. The values are a sum of one function of each part.
-// Its loops nest in the order of the fields: discrete, rough, polynomial.
+// Its loops nest in the order of the fields: discrete, integrated, polynomial.
 type part struct {
-	discrete, rough, polynomial []*variable
+	discrete, integrated, polynomial []*variable
 
-	late   int             // the output that holds the probabilities that depend on a continuous draw, multiplied
-	rule   []cubaturePoint // for the polynomial draws
-	last   stage           // what reads them
-	linear bool            // the values are affine in the part, so its mean is at its anchor
+	late        int   // the output that holds the probabilities that depend on a continuous draw, multiplied
+	inner       stage // what reads an integrated or a polynomial draw
+	mesh        *mesh // nil if no draw is integrated
+	edges       []*edge
+	edgeOutputs []int
+
+	rule      []cubaturePoint // for the polynomial draws
+	variation float64         // the sum of its absolute weights
+	last      stage           // what reads them
+	linear    bool            // the values are affine in the part, so its mean is at its anchor
 }
 
 // variable is a draw in a loop.
 type variable struct {
 	model.Draw
-	slot  int   // among the program's inputs
-	stage stage // what reads it, and no variable of an inner loop
-	// For a discrete draw, its law's arguments, unless they are late. For a rough one, labels that change at its edges.
-	first, count int
-	rest         float64 // its value outside its loop
-	buffer       []float64
+	law    law.Law
+	slot   int     // among the program's inputs
+	rest   float64 // its value outside its loop
+	buffer []float64
+
+	stage        stage // of a discrete draw: what reads it, and no variable of an inner loop
+	first, count int   // and the outputs that are its law's arguments, unless they are late
+
+	reach float64        // of an integrated draw: where its mesh ends, if its law does not
+	atoms []law.Atom     // and its nodes in the present cell
+	nodes expr.Rectangle // of a polynomial draw: the range of its nodes
+}
+
+func leavesOf(variables []*variable) (leaves []expr.Expr) {
+	for _, v := range variables {
+		leaves = append(leaves, v.Leaf)
+	}
+	return leaves
+}
+
+func slotsOf(variables []*variable) (slots []int) {
+	for _, v := range variables {
+		slots = append(slots, v.slot)
+	}
+	return slots
 }
 
 // fewCoins is how many two-valued draws are enumerated. More are treated as polynomial where they can be.
@@ -44,25 +70,30 @@ func (q *Quadrature) plan() error {
 	var laws []expr.Expr
 	q.draws, laws = DrawsBehind(q.m, q.outputs)
 	curved := g.Leaves(expr.Draw, opaque(g, slices.Concat(q.outputs, laws), slices.Concat(q.outputs[len(q.values):], laws))...)
-	inputs := slices.Clone(q.inputs)
+	q.leaves, q.results = slices.Clone(q.inputs), len(q.outputs)
 	for _, c := range q.Chains {
-		inputs = append(inputs, q.m.Chains[c].Leaf)
+		q.leaves = append(q.leaves, q.m.Chains[c].Leaf)
 	}
+	chains, continuous := len(q.leaves), span(0, len(q.inputs))
 	for _, draws := range q.groups(laws) {
 		p, err := q.newPart(draws, curved)
 		if err != nil {
 			return err
 		}
-		for _, v := range slices.Concat(p.discrete, p.rough, p.polynomial) {
-			v.slot, inputs, q.anchor = len(inputs), append(inputs, v.Leaf), append(q.anchor, v.rest)
+		for _, v := range slices.Concat(p.discrete, p.integrated, p.polynomial) {
+			v.slot, q.leaves, q.anchor = len(q.leaves), append(q.leaves, v.Leaf), append(q.anchor, v.rest)
 		}
-		q.parts = append(q.parts, p)
+		q.parts, continuous = append(q.parts, p), append(continuous, slotsOf(p.integrated)...)
 	}
-	q.program = g.Compile(inputs, q.outputs)
-	q.program.NativeWhile(&q.Native)
-	chains := len(q.inputs) + len(q.Chains)
-	q.stages = split(q.program, span(0, len(q.inputs)), span(len(q.inputs), chains), span(chains, len(inputs)))
-	return q.share()
+	q.program = g.Compile(q.leaves, q.outputs)
+	q.program.Quicken(continuous)
+	q.stages = split(q.program, span(0, len(q.inputs)), span(len(q.inputs), chains), span(chains, len(q.leaves)))
+	for _, p := range q.parts {
+		if err := q.share(p); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // stage is a share of the program.
@@ -71,35 +102,45 @@ type stage struct {
 	calls int // of elementary functions
 }
 
+func newStage(p *expr.Program) stage { return stage{p, p.Elementary()} }
+
+// callCost is that of an elementary function, in operations.
+const callCost = 10
+
+func (s stage) cost() int { return s.Len() + callCost*s.calls + 6 }
+
 func split(whole *expr.Program, groups ...[]int) []stage {
 	var stages []stage
 	for _, program := range whole.Stages(groups...) {
-		stages = append(stages, stage{program, program.Elementary()})
+		stages = append(stages, newStage(program))
 	}
 	return stages
 }
 
-// share gives each loop its share of the program, and refuses what is certain to cost too much.
-func (q *Quadrature) share() error {
-	for _, p := range q.parts {
-		loops := slices.Concat(p.discrete, p.rough)
-		groups := make([][]int, len(loops)+1)
-		points := float64(q.Size * len(p.rule))
-		for i, v := range loops {
-			groups[i] = []int{v.slot}
-			points *= v.leastPoints(q.m.Graph)
-		}
-		for _, v := range p.polynomial {
-			groups[len(loops)] = append(groups[len(loops)], v.slot)
-		}
-		stages := split(q.stages[2].Program, groups...)
-		for i, v := range loops {
-			v.stage = stages[i]
-		}
-		p.last = stages[len(loops)]
-		if points*float64(p.last.Len()+q.callCost()*p.last.calls+len(q.values)+20) > maxWork {
-			return q.tooCostly()
-		}
+// share gives each loop of a part its share of the program, and refuses what is certain to cost too much.
+func (q *Quadrature) share(p *part) error {
+	var groups [][]int
+	for _, v := range p.discrete {
+		groups = append(groups, []int{v.slot})
+	}
+	stages := split(q.stages[2].Program, append(groups, slotsOf(slices.Concat(p.integrated, p.polynomial)))...)
+	for i, v := range p.discrete {
+		v.stage = stages[i]
+	}
+	p.inner = stages[len(p.discrete)]
+	p.last = p.inner
+	if len(p.integrated) > 0 {
+		p.last = split(p.inner.Program, slotsOf(p.polynomial))[0]
+	}
+	points := float64(q.Size * len(p.rule))
+	for _, v := range slices.Concat(p.discrete, p.integrated) {
+		points *= v.leastPoints(q.m.Graph)
+	}
+	if points*float64(p.last.cost()+len(q.values)+14) > maxWork || len(p.integrated) > maxAxes {
+		return q.tooCostly()
+	}
+	if len(p.integrated) > 0 {
+		p.mesh = q.newMesh(p, nil, nil)
 	}
 	return nil
 }
@@ -157,22 +198,31 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 	}
 	coins := len(slices.DeleteFunc(slices.Clone(draws), func(d int) bool { return !coin(d) }))
 	for _, d := range draws {
-		v := &variable{Draw: q.m.Draws[d], rest: 1}
+		v := &variable{Draw: q.m.Draws[d], law: law.Of(q.m.Draws[d]), rest: 1}
 		switch {
 		case v.Law == model.Student && !v.Arg.IsConst():
 			return nil, theory.Undecided(api.FiniteMoments, "the degrees of freedom of %s vary", v.Name)
-		case !slices.Contains(curved, d) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
-			v.rest = centre(v.Draw)
+		case !slices.Contains(curved, d) && !q.mayLackMoment(v) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
+			v.rest = v.law.Mean()
+			v.nodes = expr.Rectangle{Lo: v.rest, Hi: v.rest}
 			p.polynomial = append(p.polynomial, v)
 		case Continuous(v.Draw):
-			v.rest = 0.4142 // unlikely to be a singular point
-			p.rough = append(p.rough, v)
+			v.rest, v.reach = 0.4142, v.law.Reach() // the first is unlikely to be a singular point
+			p.integrated = append(p.integrated, v)
 		default:
 			p.discrete = append(p.discrete, v)
 		}
 	}
-	q.addEdges(p, q.addLaws(p))
+	if late := q.addLaws(p); len(p.integrated) > 0 {
+		p.edges = q.addEdges(p, late)
+		p.edgeOutputs = span(p.late+1, len(q.outputs))
+	}
 	return p, q.addCubature(p)
+}
+
+// mayLackMoment reports whether the degree of the values asks more of a Student draw than it has.
+func (q *Quadrature) mayLackMoment(v *variable) bool {
+	return v.Law == model.Student && float64(q.order*slices.Max(q.m.Graph.Degree(q.values, []expr.Expr{v.Leaf}))) >= v.law.Arg
 }
 
 // addLaws makes outputs of the arguments of the discrete draws. Their loops are outermost, so that the edges of the
@@ -180,6 +230,11 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 func (q *Quadrature) addLaws(p *part) (late expr.Expr) {
 	g := q.m.Graph
 	late = expr.One
+	for _, v := range p.integrated {
+		for _, ratio := range v.Weights { // left by shear
+			late = g.Mul(late, ratio)
+		}
+	}
 	for _, v := range p.discrete {
 		args := Arguments(v.Draw)
 		if slices.ContainsFunc(g.Leaves(expr.Draw, args...), func(d int) bool { return Continuous(q.m.Draws[d]) }) {
@@ -190,55 +245,4 @@ func (q *Quadrature) addLaws(p *part) (late expr.Expr) {
 	}
 	p.late, q.outputs = len(q.outputs), append(q.outputs, late)
 	return late
-}
-
-// addEdges gives each rough draw the edges of which it is the innermost.
-func (q *Quadrature) addEdges(p *part, late expr.Expr) {
-	if len(p.rough) == 0 {
-		return
-	}
-	g := q.m.Graph
-	var labels []expr.Expr
-	for _, edge := range Edges(g, append(slices.Clone(q.values), late), expr.Draw) {
-		if edge.Grid {
-			labels = append(labels, g.Unary(expr.Floor, edge.At))
-			continue
-		}
-		for _, e := range append(squared(g, edge.At), edge.At) {
-			labels = append(labels, g.Binary(expr.Less, e, expr.Zero))
-		}
-	}
-	for _, v := range slices.Backward(p.rough) {
-		var own, outer []expr.Expr
-		for i, degree := range g.Degree(labels, []expr.Expr{v.Leaf}) {
-			if degree > 0 {
-				own = append(own, labels[i])
-			} else {
-				outer = append(outer, labels[i])
-			}
-		}
-		v.first, v.count, q.outputs = len(q.outputs), len(own), append(q.outputs, own...)
-		if v.Law == model.Uniform { // an edge that leaves the support is an edge of the outer loops
-			for _, end := range []expr.Expr{expr.Zero, expr.One} {
-				outer = append(outer, g.Substitute(own, map[expr.Expr]expr.Expr{v.Leaf: end})...)
-			}
-		}
-		labels = outer
-	}
-}
-
-// squared returns the terms of a sum of squares, which vanishes without changing sign.
-func squared(g *expr.Graph, e expr.Expr) []expr.Expr {
-	var terms []expr.Expr
-	for open := []expr.Expr{e}; len(open) > 0 && len(terms) < 8; open = open[1:] {
-		switch n := g.Node(open[0]); {
-		case n.Op == expr.Add:
-			open = append(open, n.A, n.B)
-		case n.Op == expr.Mul && n.A == n.B:
-			terms = append(terms, n.A)
-		default:
-			return nil
-		}
-	}
-	return terms
 }

@@ -15,7 +15,7 @@ const maxForms = 3
 // values are polynomial in the rest. The new basis depends on the inputs.
 func (q *Quadrature) rotate() {
 	g := q.m.Graph
-	draws, laws := DrawsBehind(q.m, append(slices.Clone(q.values), q.nextState()))
+	_, laws := DrawsBehind(q.m, append(slices.Clone(q.values), q.nextState()))
 	forms := q.forms(opaque(g, slices.Concat(q.values, laws), laws))
 	var leaves []expr.Expr
 	for _, d := range g.Leaves(expr.Draw, forms...) {
@@ -44,7 +44,13 @@ func (q *Quadrature) rotate() {
 	for i, offset := range g.Substitute(forms, expr.Pairs(leaves, make([]expr.Expr, len(leaves)))) {
 		with[forms[i]] = g.Add(offset, g.Dot(slopes[i], leaves))
 	}
-	m := *q.m
+	q.substitute(with)
+}
+
+// substitute changes variables in the values and in a copy of the draws' laws.
+func (q *Quadrature) substitute(with map[expr.Expr]expr.Expr) {
+	g, m := q.m.Graph, *q.m
+	draws, _ := DrawsBehind(q.m, append(slices.Clone(q.values), q.nextState()))
 	m.Draws = slices.Clone(m.Draws)
 	for _, d := range draws {
 		m.Draws[d].Arg, m.Draws[d].Weights = g.Substitute([]expr.Expr{m.Draws[d].Arg}, with)[0], g.Substitute(m.Draws[d].Weights, with)

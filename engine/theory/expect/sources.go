@@ -60,38 +60,6 @@ func names(m *model.Model, draws []int) string {
 	return strings.Join(list[:min(len(list), 6)], ", ")
 }
 
-// Edge marks where an expression is not smooth.
-type Edge struct {
-	At   expr.Expr
-	Jump bool // the value may jump, and not only its slope
-	Grid bool // it is wherever At is a whole number, and not only where At is 0
-}
-
-// Edges finds the kinks, jumps and singular points of the values that depend on the given kinds of leaf.
-func Edges(g *expr.Graph, values []expr.Expr, kinds ...expr.Op) []Edge {
-	var edges []Edge
-	seen := map[Edge]bool{}
-	add := func(edge Edge) {
-		if g.Reads(edge.At).Has(kinds...) && !seen[edge] && !g.Bounds(edge.At).Whole {
-			seen[edge] = true
-			edges = append(edges, edge)
-		}
-	}
-	for _, e := range g.OrderReading(expr.KindsOf(kinds...), values...) {
-		switch n := g.Node(e); n.Op {
-		case expr.Abs, expr.Sqrt, expr.Pow, expr.Sign:
-			add(Edge{At: n.A, Jump: n.Op == expr.Sign})
-		case expr.Floor, expr.Ceil:
-			add(Edge{At: n.A, Jump: true, Grid: true})
-		case expr.Min, expr.Max:
-			add(Edge{At: g.Sub(n.A, n.B)})
-		case expr.Less, expr.LessEq, expr.Equal, expr.NotEqual:
-			add(Edge{At: g.Sub(n.A, n.B), Jump: true})
-		}
-	}
-	return edges
-}
-
 // multiplySigns turns a division by a fair sign into a product, which is a polynomial.
 func multiplySigns(m *model.Model, values []expr.Expr) []expr.Expr {
 	if !slices.ContainsFunc(m.Draws, func(d model.Draw) bool { return d.Law == model.Rademacher }) {

@@ -21,7 +21,7 @@ func (q *Quadrature) Symbolic(near []float64) ([]expr.Expr, bool) {
 	}
 	g := q.m.Graph
 	pi, _ := chain.Stationary()
-	leaves, terms := q.randomLeaves(), make([][]expr.Expr, len(q.values))
+	leaves, terms := q.leaves[len(q.inputs):], make([][]expr.Expr, len(q.values))
 	cost, spent := len(g.OrderReading(expr.KindsOf(expr.Chain, expr.Draw), q.values...)), 0
 	add := func(weight float64) {
 		if spent += cost; spent <= maxSymbolic && weight != 0 {
@@ -46,21 +46,7 @@ func (q *Quadrature) Symbolic(near []float64) ([]expr.Expr, bool) {
 			means[i] = g.Sum(terms[i]...)
 		}
 	}
-	return means, spent <= maxSymbolic && q.overrun() == nil
-}
-
-// randomLeaves lists the chains and draws, in the order of the program's inputs.
-func (q *Quadrature) randomLeaves() []expr.Expr {
-	var leaves []expr.Expr
-	for _, c := range q.Chains {
-		leaves = append(leaves, q.m.Chains[c].Leaf)
-	}
-	for _, p := range q.parts {
-		for _, v := range slices.Concat(p.discrete, p.rough, p.polynomial) {
-			leaves = append(leaves, v.Leaf)
-		}
-	}
-	return leaves
+	return means, spent <= maxSymbolic && q.err() == nil
 }
 
 // ruleMoves reports whether a probability, or an edge that cuts a quadrature, depends on the inputs.
