@@ -59,7 +59,7 @@ func (m *mesh) judge(c *cell) {
 	}
 	poles &= m.everyAxis()
 	mass := m.mass(c.box, m.everyAxis())
-	c.error = exp(log(mass) + m.excess(func(j int) float64 { return m.all.Range(j).Largest() }, 0))
+	c.error = exp(log(mass) + m.excess(func(j int) float64 { return m.all.Range(j).Largest() }, m.units))
 	if !dense.Finite(c.error) && poles != 0 && m.mass(c.box, poles) <= tolerance.Improbable && m.width(c.box, m.widest(c.box, poles)) <= 1.0/8 {
 		c.error = m.extrapolate(c)
 	}
@@ -81,8 +81,25 @@ func (m *mesh) judge(c *cell) {
 		}
 		return
 	}
-	failed := m.chooseRules(c, m.root(mass))
+	// A value that is 0 for a reason that enclosures miss has no size. So none counts as smaller than its rounding.
+	floors, weight := make([]float64, len(m.values)), mass
+	for j := range floors {
+		if j == 1 {
+			weight *= m.all.Range(0).Largest()
+		}
+		if floor := m.term(j, weight, tolerance.Floor*m.all.Range(j).Largest()); dense.Finite(floor) {
+			floors[j] = floor
+		}
+		m.local[j] = m.units[j]
+		if floors[j] > m.sizes[j] {
+			m.local[j] = m.root(j, floors[j])
+		}
+	}
+	failed := m.chooseRules(c)
 	if failed == 0 {
+		for j, floor := range floors {
+			c.sizes[j] = max(c.sizes[j], floor)
+		}
 		c.error = 0
 		for _, rule := range c.rules[:len(m.axes)] {
 			c.error += float64(wanted * exp(2*rule.ellipse.logRho()*(rule.nodes-float64(rule.on(1)))))
@@ -112,7 +129,7 @@ func (m *mesh) extrapolate(c *cell) (share float64) {
 }
 
 // chooseRules sets the rules and levels of a cell that has just been enclosed, or returns the axes on which that failed.
-func (m *mesh) chooseRules(c *cell, weight float64) (failed uint8) {
+func (m *mesh) chooseRules(c *cell) (failed uint8) {
 	cuts, failed := m.cutsIn(c.box)
 	if failed == 0 {
 		failed = m.arrange(c, cuts)
@@ -121,13 +138,13 @@ func (m *mesh) chooseRules(c *cell, weight float64) (failed uint8) {
 		return failed
 	}
 	for axis := range m.axes {
-		if c.rules[axis] = m.bestRule(c, 1<<axis, weight); !(c.rules[axis].nodes < maxNodes[len(m.axes)]) {
+		if c.rules[axis] = m.bestRule(c, 1<<axis); !(c.rules[axis].nodes < maxNodes[len(m.axes)]) {
 			failed |= 1 << axis
 		}
 	}
 	// An edge that crosses the axes at an angle moves the nodes of one axis with the others.
 	if together := c.slanted(); together != 0 && failed == 0 {
-		joint := m.bestRule(c, together, weight)
+		joint := m.bestRule(c, together)
 		for axis := range m.axes {
 			if together>>axis&1 == 1 {
 				if c.rules[axis] = c.allowForSlant(joint, axis); !(c.rules[axis].nodes < maxNodes[len(m.axes)]) {
@@ -140,14 +157,14 @@ func (m *mesh) chooseRules(c *cell, weight float64) (failed uint8) {
 }
 
 // bestRule tries larger or smaller ellipses on some axes, for as long as that saves nodes.
-func (m *mesh) bestRule(c *cell, axes uint8, weight float64) gaussRule {
-	best := m.rule(c, axes, ellipses[firstEllipse], weight)
+func (m *mesh) bestRule(c *cell, axes uint8) gaussRule {
+	best := m.rule(c, axes, ellipses[firstEllipse])
 	step := 1
 	if !(best.nodes < 15) {
 		step = -1
 	}
 	for i := firstEllipse + step; i >= 0 && i < len(ellipses) && best.nodes > 2; i += step {
-		rule := m.rule(c, axes, ellipses[i], weight)
+		rule := m.rule(c, axes, ellipses[i])
 		if rule.nodes > best.nodes {
 			break
 		}
@@ -157,7 +174,7 @@ func (m *mesh) bestRule(c *cell, axes uint8, weight float64) gaussRule {
 }
 
 // rule finds how many nodes the bound asks for, with an ellipse on some axes.
-func (m *mesh) rule(c *cell, axes uint8, e ellipse, weight float64) gaussRule {
+func (m *mesh) rule(c *cell, axes uint8, e ellipse) gaussRule {
 	wide, logMass := c.box, 0.0
 	for axis, v := range m.axes {
 		if r := c.box[axis]; axes>>axis&1 == 1 {
@@ -166,7 +183,7 @@ func (m *mesh) rule(c *cell, axes uint8, e ellipse, weight float64) gaussRule {
 		}
 	}
 	m.enclose(m.all, wide, m.all.Complex)
-	logBound := logMass + log(3*m.mass(c.box, ^axes)) + m.excess(func(j int) float64 { return m.all.Continued(j).Largest() }, weight)
+	logBound := logMass + log(3*m.mass(c.box, ^axes)) + m.excess(func(j int) float64 { return m.all.Continued(j).Largest() }, m.local)
 	nodes := max(0, logBound-log(tolerance.Quadrature[len(m.axes)])) / (2 * e.logRho())
 	if math.IsNaN(nodes) || axes&(axes-1) != 0 && !m.regular(c) {
 		nodes = math.Inf(1)
@@ -174,27 +191,20 @@ func (m *mesh) rule(c *cell, axes uint8, e ellipse, weight float64) gaussRule {
 	return gaussRule{nodes, e, 1}
 }
 
-// excess is the logarithm of the largest integrand that the callers can form, relative to its size, given a bound on
-// each value. So that a size of 0 can be met, none counts for less than a millionth of the value's range on the cell,
-// times a weight.
-func (m *mesh) excess(largest func(j int) float64, weight float64) float64 {
+// excess is the logarithm of the largest integrand that a caller can form, relative to its size, given a bound on each
+// value and its unit.
+func (m *mesh) excess(largest func(j int) float64, units []float64) float64 {
 	late, most := largest(0), 0.0
 	if late == 0 || m.lost[0] {
 		return math.Inf(-1)
 	}
-	relative := func(j int, unit float64) float64 {
-		if floor := 1e-6 * weight * m.all.Range(j).Largest(); floor > unit && dense.Finite(floor) {
-			unit = floor
-		}
-		return largest(j) / unit
-	}
-	for j := 1; j < len(m.values); j++ {
-		if largest(j) != 0 && !m.lost[j] {
-			most = max(most, relative(j, m.units[j]))
+	for j := 1; j < len(units); j++ {
+		if bound := largest(j); bound != 0 && !m.lost[j] {
+			most = max(most, bound/units[j])
 		}
 	}
-	m.q.Work += 4 * len(m.values)
-	if excess := max(log(relative(0, m.sizes[0])), log(late)+float64(float64(m.q.order)*log(most))); !math.IsNaN(excess) {
+	m.q.Work += 4 * len(units)
+	if excess := log(late) + max(-log(units[0]), float64(float64(m.q.order)*log(most))); !math.IsNaN(excess) {
 		return excess
 	}
 	return math.Inf(1)

@@ -36,7 +36,7 @@ func (q *Quadrature) divergence(p *part) error {
 	}
 	for _, v := range p.integrated {
 		if reason := q.divergenceIn(v, q.outputs[p.late], leaves); reason != "" {
-			return theory.Failed(api.FiniteMoments, "the noise has no finite %s: it %s", q.momentName(), reason)
+			return theory.Failed(api.FiniteMoments, "the noise has no %s: it %s", q.momentName(), reason)
 		}
 	}
 	return nil
@@ -88,8 +88,13 @@ func outgrows(term expr.Leading, l law.Law) bool {
 	return term.Rate > 0 || term.Rate == 0 && -term.Power >= l.Arg
 }
 
-func (q *Quadrature) unresolved() error {
-	return theory.Undecided(api.Affordable, "the %s over %s could not be computed to a known accuracy", q.momentName(), names(q.m, q.draws))
+// unresolved declines a mesh whose error is too large. Only a far tail puts the moment itself in doubt.
+func (m *mesh) unresolved() error {
+	id := api.Affordable
+	if slices.ContainsFunc(m.cells, func(c *cell) bool { return c.error > tolerance.Expectation && m.atReach(c.box) >= 0 }) {
+		id = api.FiniteMoments
+	}
+	return theory.Undecided(id, "the %s over %s could not be computed to a known accuracy", m.q.momentName(), names(m.q.m, m.q.draws))
 }
 
 func (q *Quadrature) tooCostly() error {

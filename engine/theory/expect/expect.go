@@ -79,7 +79,7 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 func (q *Quadrature) Visit(at []float64, visit func(*Node)) error {
 	q.begin(at)
 	n := len(q.values)
-	base, mean, size, shifts := make([]float64, n), make([]float64, n), make([]float64, n), dense.Zeros(len(q.parts)+1, n)
+	base, mean, size, shifts := make([]float64, n), make([]float64, n), make([]float64, n), dense.Zeros(len(q.parts)+2, n)
 	node := &Node{Values: make([]float64, n)}
 	for z := range q.Size {
 		q.enter(z, base)
@@ -123,12 +123,12 @@ func (q *Quadrature) emit(p *part, shift []float64, node *Node, visit func(*Node
 }
 
 // Means returns the mean of the values in each state of the joint chain. For each value, size is the largest
-// magnitude of the terms that were summed, which sets the scale of its rounding error.
+// magnitude of the terms that were summed, or their total on a mesh, which sets the scale of its rounding error.
 func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err error) {
 	q.begin(at)
 	n := len(q.values)
 	means, size = dense.Zeros(q.Size, n), make([]float64, n)
-	base, shifts := make([]float64, n), dense.Zeros(len(q.parts)+1, n)
+	base, shifts := make([]float64, n), dense.Zeros(len(q.parts)+2, n)
 	for z, mean := range means {
 		q.enter(z, base)
 		q.average(base, mean, size, shifts)
@@ -139,7 +139,8 @@ func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err
 // average finds the mean of the values in the current state of the chains, and how far each part moves it from base.
 func (q *Quadrature) average(base, mean, size []float64, shifts [][]float64) {
 	copy(mean, base)
-	values := shifts[len(q.parts)]
+	values, total := shifts[len(q.parts)], shifts[len(q.parts)+1]
+	clear(total)
 	for j, v := range base {
 		if math.Abs(v) > size[j] {
 			size[j] = math.Abs(v)
@@ -156,11 +157,18 @@ func (q *Quadrature) average(base, mean, size []float64, shifts [][]float64) {
 			for j, v := range values {
 				term := float64(weight * (v - base[j]))
 				shift[j] += term
-				if math.Abs(term) > size[j] {
+				if p.mesh != nil {
+					total[j] += math.Abs(term)
+				} else if math.Abs(term) > size[j] {
 					size[j] = math.Abs(term)
 				}
 			}
 		})
+		for j := 0; j < len(total) && p.mesh != nil; j++ {
+			if total[j] > size[j] {
+				size[j] = total[j]
+			}
+		}
 		dense.AddScaled(mean, 1, shift)
 	}
 }

@@ -114,6 +114,13 @@ func TestSymbolicMean(t *testing.T) {
 	if got := q.m.Graph.Compile(q.inputs, means).Eval([]float64{-2}, nil)[0]; math.Abs(got-(-8-6+1.25*3)) > 1e-13 {
 		t.Errorf("got %v", got)
 	}
+	q, _ = prepare(t, normal, "cos(x * e) + tanh(3 * (e - x + 7))", 1)
+	if means, ok = q.Symbolic([]float64{0}); !ok {
+		t.Fatal("no formula")
+	}
+	if got := q.m.Graph.Compile(q.inputs, means).Eval([]float64{7}, nil)[0]; math.Abs(got-math.Exp(-24.5)) > 1e-13 {
+		t.Errorf("far from where it was made, got %v", got)
+	}
 	if q, _ = prepare(t, "noise e ~ normal(0, 1)", "e < x", 1); q != nil {
 		if _, ok := q.Symbolic([]float64{0}); ok {
 			t.Error("got a formula from a rule that moves with x")

@@ -55,6 +55,7 @@ type mesh struct {
 	cells []*cell
 	sizes []float64
 	units []float64 // the roots of the sizes
+	local []float64 // the same, or more, for the cell that is being judged
 	lost  []bool    // whether a value is NaN or infinite, with a probability that counts
 	nans  []box     // points at which that shows
 	error float64
@@ -117,7 +118,7 @@ func (m *mesh) build() {
 	}
 	if q.bound = max(q.bound, m.error); q.failure == nil && !(m.error <= 1e3*tolerance.Quadrature[len(m.axes)]) {
 		if q.failure = q.divergence(m.p); q.failure == nil && !(m.error <= tolerance.Expectation) {
-			q.failure = q.unresolved()
+			q.failure = m.unresolved()
 		}
 	}
 }
@@ -174,13 +175,21 @@ func (m *mesh) estimate(open []*cell, settled []float64) {
 		dense.AddScaled(m.sizes, 1, c.sizes)
 	}
 	for j, size := range m.sizes {
-		m.units[j] = m.root(size)
+		m.units[j] = m.root(j, size)
 	}
 }
 
-// root undoes the highest power of a value.
-func (m *mesh) root(size float64) float64 {
-	if m.q.order == 1 {
+// term is a weight times the size of the highest power of a value, or of the late probability if j is 0.
+func (m *mesh) term(j int, weight, value float64) float64 {
+	for power := 0; power < m.q.order && (j > 0 || power == 0); power++ {
+		weight = float64(weight * math.Abs(value))
+	}
+	return weight
+}
+
+// root undoes that power.
+func (m *mesh) root(j int, size float64) float64 {
+	if m.q.order == 1 || j == 0 {
 		return size
 	}
 	return exp(log(size) / float64(m.q.order))
@@ -194,29 +203,26 @@ func (m *mesh) probe(b box) []float64 {
 		if far <= 0 {
 			near, far = far, near
 		}
-		x := near + float64((middle(b[axis])-near)*0.7549)
+		x := near + float64((middle(b[axis])-near)*0.3775)
 		mass *= v.law.Mass(min(x, far), max(x, far))
 		q.program.Inputs()[v.slot], b[axis].Lo = x, x
 	}
 	sizes := make([]float64, len(m.values))
-	add := func(j int, weight, v float64, power int) {
+	add := func(j int, weight, v float64) {
 		if !dense.Finite(v) && mass > tolerance.Improbable && !m.lost[j] {
 			m.lost[j], m.nans = true, append(m.nans, b)
 		}
-		for range power {
-			weight = float64(weight * min(math.Abs(v), math.MaxFloat64))
-		}
-		if weight > 0 && !m.lost[j] {
+		if weight = m.term(j, weight, min(math.Abs(v), math.MaxFloat64)); weight > 0 && !m.lost[j] {
 			sizes[j] += weight
 		}
 	}
 	for _, s := range m.stagesFor(natural) {
 		q.run(s)
 	}
-	add(0, mass, q.program.Output(m.p.late), 1)
+	add(0, mass, q.program.Output(m.p.late))
 	q.cubature(m.p, mass, func(weight float64) {
 		for j, output := range m.values[1:] {
-			add(j+1, math.Abs(weight)/m.p.variation, q.program.Output(output), q.order)
+			add(j+1, math.Abs(weight)/m.p.variation, q.program.Output(output))
 		}
 	})
 	return sizes

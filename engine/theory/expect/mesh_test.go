@@ -42,6 +42,8 @@ var integrals = []struct {
 	{normal, "(e > 1.3) * (e < 1.3 + 1e-6)", 1, 1e-6 * density(1.3+5e-7, 1), 1e-9},
 	{normal, "(e - 1.3)^2 < 1e-12", 1, 2e-6 * density(1.3, 1), 1e-9},
 	{uniform, "abs(e - 0.123) < 1e-5", 3, 2e-5, 1e-10},
+	{normal, "1 + (e > 1) * (e < 0)", 1, 1, 1e-14},
+	{normal, "tanh(e) + tanh(-e)", 2, 0, 0},
 	// Tails and rare events.
 	{normal, "exp(6 * e)", 3, math.Exp(162), 1e-12},
 	{normal, "exp(20 * e)", 1, math.Exp(200), 1e-12},

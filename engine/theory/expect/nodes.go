@@ -26,7 +26,7 @@ func (q *Quadrature) newMesh(p *part, loose []int, ranges []expr.Rectangle) *mes
 	inputs := slices.Concat(slotsOf(m.axes), slotsOf(p.polynomial), loose)
 	m.all, m.faces = q.program.Enclose(inputs, slices.Concat(m.values, p.edgeOutputs)), q.program.Enclose(inputs, p.edgeOutputs)
 	m.sizes, m.units, m.lost = make([]float64, len(m.values)), make([]float64, len(m.values)), make([]bool, len(m.values))
-	m.coarse = m.start()
+	m.local, m.coarse = make([]float64, len(m.values)), m.start()
 	return m
 }
 

@@ -8,6 +8,8 @@ const (
 	Expectation = 1e-5
 	// Improbable is the probability of a cell below which a value with no bound, or none at all, is judged by one point.
 	Improbable = 1e-13
+	// Floor is the fraction of a value's range on a cell below which its size is not followed: the error is then below rounding.
+	Floor = 1e-6
 	// Resolution is the width below which a cell is not split, because float64 has too few numbers in it.
 	Resolution = 0x1p-47
 )
