@@ -5,6 +5,7 @@ import type { Engine, Reply } from "./engine/engine.ts";
 import { platform } from "./engine/platform.ts";
 import { EngineError, ModelError } from "./errors.ts";
 import type { Watchable } from "./options.ts";
+import { Pacer } from "./pacer.ts";
 import { gpuCrew, type Member, quickLane, runCrew, slowLane, sweepCrew } from "./pool.ts";
 import type { JobRequest, Plan, Progress, SampledVerb } from "./results/job.ts";
 import type { Backend, ResultOptions } from "./results/run.ts";
@@ -22,7 +23,7 @@ export type Goal = Pick<JobRequest, "to" | "samples">;
 export interface Task<Result> extends Watchable<Result> {
   goal: Goal;
   wanted: ResultOptions;
-  /** Stops after one slice, done or not. */
+  /** Stops after one slice, done or not, unless the paths are still starting. */
   brief?: boolean;
 }
 
@@ -76,16 +77,23 @@ class Shares {
       // Costly results come less often, so that they take a small part of the first worker's time.
       due = performance.now() + Math.max(reportGap, 10 * milliseconds);
     };
+    const pacer = onProgress && goal.to !== undefined ? new Pacer(this.progress) : undefined;
     const pump = async (share: number): Promise<void> => {
       while (unfinished(share)) {
         if (performance.now() >= due) reporting = report().catch(fail);
-        await this.#slice(share, goal, sliceTime).catch(fail);
+        if (pacer?.isAhead(share)) await pacer.nextSlice();
+        else {
+          const gain = await this.#slice(share, goal, sliceTime).catch(fail);
+          pacer?.noteSlice(share, gain ?? 0);
+        }
       }
     };
 
     await Promise.all(everyShare.map((share) => this.#slice(share, goal, firstSliceTime).catch(fail)));
+    // Paths that are kept are always shown at their start, however little the first slice had time for.
+    const starting = goal.to === 0 && !this.progress[0]?.streamed;
     // With two slices in flight, a worker has its next one while the page is busy drawing.
-    if (!brief) await Promise.all([...everyShare, ...everyShare].map(pump));
+    if (!brief || starting) await Promise.all([...everyShare, ...everyShare].map(pump));
     await reporting;
     if (failures.length > 0) throw failures[0];
     signal?.throwIfAborted();
@@ -105,10 +113,13 @@ class Shares {
     }
   }
 
-  async #slice(share: number, goal: Goal, budget: number): Promise<void> {
+  /** Resolves to the fraction of the share's work that the slice did. */
+  async #slice(share: number, goal: Goal, budget: number): Promise<number> {
     const { value, blob } = await this.#engines[share].call<Progress>("advance", { ...goal, job: this.#job, budget });
+    const before = this.progress[share]?.fraction ?? 0;
     this.progress[share] = value;
     if (blob.length > 0) this.#blobs.push(blob);
+    return value.fraction - before;
   }
 }
 

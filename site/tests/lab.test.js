@@ -56,6 +56,39 @@ test("Pause holds an endless run, Step adds one to the k on show, and Run goes o
   await page.waitForFunction((k) => document.querySelector(".run-status").dataset.k > k + 1, {}, k);
 });
 
+test("a quick worker waits for a slow one, so that Pause has little to catch up", async (t) => {
+  const page = await visit(t, "blank.html");
+  const counts = await page.evaluate(async (text) => {
+    const { open } = await import("./monro.js");
+    const simulation = await open(text, { paths: 256, steps: 1e15, workers: 2 });
+    const { postMessage } = Worker.prototype;
+    const slices = new Map();
+    const held = [];
+    // The second worker's slices are held up after its fifth.
+    Worker.prototype.postMessage = function (message) {
+      if (message.verb === "advance") slices.set(this, (slices.get(this) ?? 0) + 1);
+      if (this === [...slices.keys()][1] && slices.get(this) > 5) held.push(() => postMessage.call(this, message));
+      else postMessage.call(this, message);
+    };
+    const until = async (test) => {
+      while (!test()) await new Promise((resolve) => setTimeout(resolve, 300));
+    };
+    const stop = new AbortController();
+    const running = simulation.run({ signal: stop.signal, onProgress() {} }).catch(() => {});
+    const quick = () => [...slices.values()][0];
+    const counts = [];
+    await until(() => held.length > 0);
+    await until(() => counts.unshift(quick()) > 3 && (counts[0] === counts[3] || counts[0] > 1000));
+    Worker.prototype.postMessage = postMessage;
+    stop.abort();
+    for (const send of held) send();
+    await running;
+    return [counts[0], (await simulation.step(0)).counts.at(-1)];
+  }, halving);
+  assert.ok(counts[0] <= 1000, "the quick worker went on alone");
+  assert.equal(counts[1], 256);
+});
+
 test("a paused run of too many paths to keep gives their true count, and steps from the k on show", async (t) => {
   const text = "state x = ones(40)\nx' = x / 2\nobserve value = x[1]\nrun paths = 1e6, steps = 1e9";
   const page = await visit(t, linkTo({ text, view: "run" }));
