@@ -15,8 +15,11 @@ export interface Declaration {
 export const word = /[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
 export const quoted = /["“”„](?:\\.|[^"”\\\n])*["”]?/;
 
-const head = /^[^\S\n]*(?:(param|step|let|chain|noise|state|average)([^\S\n][^=~[(#\n]*)(?=[=~[(])|(run)(?=\s))/gm;
+const head =
+  /(?<=^|\n)[^\S\n]*(?:(param|step|let|chain|noise|state|average)([^\S\n][^=~[(#\n]*)(?=[=~[(])|(run)(?=\s))/g;
 const token = new RegExp(`${quoted.source}|#.*|[()[\\]\\n]|(?<=\\s)in\\b`, "g");
+/** A whole word that is neither called nor part of a number, as the e of 1e-3 is. */
+const nameRead = new RegExp(`(?<![\\p{L}\\p{M}\\p{N}_.])${word.source}(?![\\p{L}\\p{M}\\p{N}_(])`, "gu");
 
 /** Reads the rest of a statement, which goes on inside brackets, and after an operator or a comma. */
 function readValue(rest: string): Pick<Declaration, "value" | "comment"> {
@@ -54,7 +57,9 @@ export function declarations(text: string): Declaration[] {
   });
 }
 
-/** Whether it can be set: a `param`, or a step size that names nothing. */
-export function isParameter({ keyword, value }: Declaration): boolean {
-  return keyword === "param" || (keyword === "step" && !word.test(value.replace(/(?<=[\d.])e/gi, "")));
+/** Those that can be set: each `param`, and each step size that reads neither k nor any declared value. */
+export function parametersAmong(all: readonly Declaration[]): Declaration[] {
+  const names = new Set(["k", ...all.map(({ name }) => name)]);
+  const readsName = (value: string): boolean => [...value.matchAll(nameRead)].some(([name]) => names.has(name));
+  return all.filter(({ keyword, value }) => keyword === "param" || (keyword === "step" && !readsName(value)));
 }

@@ -7,7 +7,7 @@ import { checkModel, openModel } from "./model.ts";
 import { MissingTable, Overrides } from "./overrides.ts";
 import { PinnedRun } from "./pin.ts";
 import { Runner } from "./runner.ts";
-import { keep, own, type Settings, untitled } from "./settings.ts";
+import { keep, own, type Settings, untitled, withPlainLineEnds } from "./settings.ts";
 import { Tasks } from "./tasks.ts";
 import { messageOf } from "./work.ts";
 
@@ -85,8 +85,7 @@ export class Lab implements ViewLab {
   private restarting = false;
 
   constructor(settings: Settings) {
-    // The editor counts a line's end as one character, and spans must agree with it.
-    this.settings = signal<Settings>({ ...settings, text: settings.text.replace(/\r\n?/g, "\n") });
+    this.settings = signal<Settings>({ ...settings, text: withPlainLineEnds(settings.text) });
     this.pinnedRun = new PinnedRun(settings);
     this.pinned = this.pinnedRun.outcome;
   }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { declarations, isParameter } from "../../editor/declarations.ts";
+import { declarations, parametersAmong } from "../../editor/declarations.ts";
 import { Overrides, requireTables, withoutStrays } from "./overrides.ts";
 
 /** The inputs after each text has replaced the one before. */
@@ -22,8 +22,9 @@ let f(u) = [u for i in [1, 2]]
 noise e[3] ~ normal(0, 1)
 x' = 2
 run paths = max(1, 2), steps = 5`;
+  const all = declarations(text);
   assert.deepEqual(
-    declarations(text).map((found) => [found.name, found.value, isParameter(found)]),
+    all.map((found) => [found.name, found.value, parametersAmong(all).includes(found)]),
     [
       ["P", "=[1,0;0,1]", true],
       ["alpha", "=1e-3", true],
@@ -84,4 +85,6 @@ test("a placeholder without its table is refused, at its name", () => {
 test("stored values of names that are no parameters are dropped", () => {
   const inputs = { text: "param a = 1\nlet b = 1\nstep c = 1 / k", set: { a: 2, b: 2, c: 2, data: A } };
   assert.deepEqual(withoutStrays(inputs).set, { a: 2 });
+  const text = "step a = sqrt(1e-4)\rstep b = 1 / 10_000\rnoise e ~ normal(0, 1)\rx += a * e";
+  assert.deepEqual(withoutStrays({ text, set: { a: 2, b: 2 } }).set, { a: 2, b: 2 });
 });

@@ -3,11 +3,11 @@
 // An override belongs to a declaration as it was written, and is in force only while the text has that declaration,
 // under whatever name. The settings hold only those in force, and so do links and drafts.
 
-import { type Declaration, declarations, isParameter, word } from "../../editor/declarations.ts";
+import { type Declaration, declarations, parametersAmong, word } from "../../editor/declarations.ts";
 import { ModelError } from "../../lib/errors.ts";
 import type { CheckResult } from "../../lib/monro.ts";
 import type { Value } from "../view.ts";
-import { type Inputs, keep, own } from "./settings.ts";
+import { type Inputs, keep, own, withPlainLineEnds } from "./settings.ts";
 
 /** The value that a model gives a parameter. */
 export function parameterValue(checked: CheckResult, name: string): Value | undefined {
@@ -16,7 +16,7 @@ export function parameterValue(checked: CheckResult, name: string): Value | unde
 
 /** The inputs without values for names that are no parameters, which stored settings may hold. */
 export function withoutStrays<T extends Inputs>(inputs: T): T {
-  const names = new Set(declarations(inputs.text).flatMap((found) => (isParameter(found) ? found.name : [])));
+  const names = new Set(parametersAmong(declarations(withPlainLineEnds(inputs.text))).map(({ name }) => name));
   return { ...inputs, set: keep(inputs.set, (name) => names.has(name)) };
 }
 
@@ -56,6 +56,7 @@ const runSettings = ["paths", "steps", "seed"] as const;
 /** A text's declarations, with one for each setting of the run, stated or not. */
 class Outline {
   readonly all: Declaration[];
+  readonly parameters: ReadonlySet<Declaration>;
   private readonly counts = new Map<string, number>();
 
   constructor(readonly text: string) {
@@ -66,12 +67,13 @@ class Outline {
     );
     const named = found.filter(({ keyword }) => keyword !== "run");
     for (const { name } of named) this.counts.set(name, (this.counts.get(name) ?? 0) + 1);
+    this.parameters = new Set(parametersAmong(named));
     this.all = [...run, ...named];
   }
 
   /** A name that is being retyped may pass through another's, and for that moment neither can be set. */
   canSet(found: Declaration): boolean {
-    return found.keyword === "run" || (isParameter(found) && this.counts.get(found.name) === 1);
+    return found.keyword === "run" || (this.parameters.has(found) && this.counts.get(found.name) === 1);
   }
 }
 
@@ -97,13 +99,15 @@ export class Overrides {
 
   /** The overrides that are in force once the text is `text`. */
   afterEdit(inputs: Inputs, text: string): Omit<Inputs, "text"> {
+    const none = Object.keys(inputs.set).length === 0 && runSettings.every((name) => inputs[name] === undefined);
+    if (none && this.known.size === 0) return { set: {} };
     const before = this.last?.outline.text === inputs.text ? this.last.outline : new Outline(inputs.text);
     const outline = new Outline(text);
     const held = before.all.map((found, i) =>
       before.canSet(found) ? this.remember(found, inputs) : this.last?.overrides[i],
     );
     const fixed = new Set(
-      outline.all.flatMap((found) => (found.keyword === "run" || isParameter(found) ? [] : found.name)),
+      outline.all.flatMap((found) => (found.keyword === "run" || outline.parameters.has(found) ? [] : found.name)),
     );
     this.forgetNumbers((name) => fixed.has(name));
     const overrides = isRenaming(before, outline)

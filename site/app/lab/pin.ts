@@ -20,7 +20,8 @@ export class PinnedRun {
   constructor({ pin, text, set }: Settings) {
     if (!pin) return;
     const { sameTables = [], ...inputs } = pin;
-    const shared = keep(set, (name) => sameTables.includes(name));
+    const names = new Set(sameTables);
+    const shared = keep(set, (name) => names.has(name));
     this.inputs = { ...inputs, text: pin.text ?? text, set: { ...shared, ...pin.set } };
   }
 

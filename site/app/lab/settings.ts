@@ -114,6 +114,9 @@ export function asWritten(text: string): Settings {
   return { text, set: {}, options: {} };
 }
 
+/** The editor counts a line's end as one character, and spans must agree with it. */
+export const withPlainLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n");
+
 /** A record's own entry: a parameter may be called `constructor`. */
 export function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
   return Object.hasOwn(record, name) ? record[name] : undefined;
