@@ -5,7 +5,7 @@ import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemir
 import { quoted } from "./declarations.ts";
 
 /** Other strings are matched only so that a # in one starts no comment. */
-const prose = new RegExp(`^[^\\S\\n]*about\\b[^\\S\\n]*(["“”„].*)|${quoted.source}|#[^\\S\\n]*(\\S.*)`, "gm");
+const prose = new RegExp(`(?<=^|\\n)[^\\S\\n]*about\\b[^\\S\\n]*(["“”„].*)|${quoted.source}|#[^\\S\\n]*(\\S.*)`, "g");
 
 /** Each description and comment, without its opening word or sign, and where it starts. */
 function passagesOf(text: string): { from: number; words: string }[] {
@@ -26,11 +26,12 @@ const cover = Decoration.replace({ widget: new Cover() });
 
 /** Covers the passages that `text` has, wherever edits or Undo put them. What the reader adds stays in sight. */
 export function concealing(text: string): Extension {
-  const secrets = [...new Set(passagesOf(text).map(({ words }) => words))].sort((a, b) => b.length - a.length);
+  const secrets = new Set(passagesOf(text).map(({ words }) => words));
+  const longestFirst = [...secrets].sort((a, b) => b.length - a.length);
   const covers = (doc: Text): DecorationSet =>
     Decoration.set(
       passagesOf(doc.toString()).flatMap(({ from, words }) => {
-        const secret = secrets.find((secret) => words.startsWith(secret));
+        const secret = secrets.has(words) ? words : longestFirst.find((secret) => words.startsWith(secret));
         return secret ? cover.range(from, from + secret.length) : [];
       }),
     );

@@ -35,5 +35,8 @@ sheet.replaceSync(rules.replace(/@font-face\{[^}]*\}/g, ""));
 export function typeset(element: HTMLElement, tex: string): void {
   const root = element.getRootNode() as Document | ShadowRoot;
   if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
-  katex.render(tex, element, { throwOnError: false, trust: false, strict: false, maxSize: 10, maxExpand: 2000 });
+  const options = { throwOnError: false, trust: false, strict: false, maxSize: 10, maxExpand: 2000 };
+  // `render` refuses a host page that has no doctype. Markup serves there, but a strict CSP would drop its styles.
+  if (document.compatMode === "CSS1Compat") katex.render(tex, element, options);
+  else element.innerHTML = katex.renderToString(tex, options);
 }

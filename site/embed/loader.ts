@@ -6,6 +6,11 @@
 /** The element's module, from the build. */
 declare const ELEMENT: string;
 
+// Until the element is defined, the browser shows any bare text in it, which may give the theory away.
+const sheet = new CSSStyleSheet();
+sheet.replaceSync('monro-lab[theory="hidden"]:not(:defined) { visibility: hidden }');
+document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+
 const latest = await fetch(import.meta.url, { cache: "no-cache" })
   .then((response) => response.text())
   .catch(() => "");

@@ -117,6 +117,16 @@ test("an element's text, with any theory in it, does not show while its script l
   assert.deepEqual(await host.$$eval("monro-lab", (labs) => labs.map((lab) => lab.offsetWidth)), [0, 0]);
 });
 
+test("bare text with hidden theory is out of sight while the element's assets load", async (t) => {
+  pages["slow.html"] = hostPage(
+    `<script>fetch = () => new Promise(() => { window.stalled = true })</script>
+    <script type="module" src="monro-lab.js"></script><monro-lab theory="hidden">about "It halves."</monro-lab>`,
+  );
+  const page = await visit(t, "slow.html");
+  await page.waitForFunction(() => window.stalled);
+  assert.equal(await page.$eval("monro-lab", (lab) => getComputedStyle(lab).visibility), "hidden");
+});
+
 test("an element fills a flex container, shrinks with it, and obeys `hidden`", async (t) => {
   const lab = `<monro-lab>${halving}</monro-lab>`;
   const page = await visitLabs(

@@ -87,6 +87,7 @@ test("after one visit the site works offline, and an update never mixes versions
 
 test("after a new build, an element's editor opens although the browser has kept monro-lab.js", async (t) => {
   const folder = copyOf(t, dist);
+  // Like many a page written by hand, it has no doctype.
   const markup = `<link rel="icon" href="data:,"><script type="module" src="monro-lab.js"></script><monro-lab>${halving}</monro-lab>`;
   const server = await host(folder, { pages: { "mine.html": markup }, headers: { "cache-control": "max-age=3600" } });
   t.after(server.close);
