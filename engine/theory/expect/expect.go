@@ -79,7 +79,7 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 func (q *Quadrature) Visit(at []float64, visit func(*Node)) error {
 	q.begin(at)
 	n := len(q.values)
-	base, mean, size, shifts := make([]float64, n), make([]float64, n), make([]float64, n), dense.Zeros(len(q.parts)+2, n)
+	base, mean, size, shifts := make([]float64, n), make([]float64, n), make([]float64, n), dense.Zeros(len(q.parts)+1, n)
 	node := &Node{Values: make([]float64, n)}
 	for z := range q.Size {
 		q.enter(z, base)
@@ -128,7 +128,7 @@ func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err
 	q.begin(at)
 	n := len(q.values)
 	means, size = dense.Zeros(q.Size, n), make([]float64, n)
-	base, shifts := make([]float64, n), dense.Zeros(len(q.parts)+2, n)
+	base, shifts := make([]float64, n), dense.Zeros(len(q.parts)+1, n)
 	for z, mean := range means {
 		q.enter(z, base)
 		q.average(base, mean, size, shifts)
@@ -139,37 +139,58 @@ func (q *Quadrature) Means(at []float64) (means [][]float64, size []float64, err
 // average finds the mean of the values in the current state of the chains, and how far each part moves it from base.
 func (q *Quadrature) average(base, mean, size []float64, shifts [][]float64) {
 	copy(mean, base)
-	values, total := shifts[len(q.parts)], shifts[len(q.parts)+1]
-	clear(total)
+	values := shifts[len(q.parts)]
 	for j, v := range base {
-		if math.Abs(v) > size[j] {
-			size[j] = math.Abs(v)
-		}
+		raise(&size[j], v)
 	}
 	for i, p := range q.parts {
 		shift := shifts[i]
-		clear(shift)
-		if p.linear {
-			continue
-		}
-		q.sweep(p, func(weight float64) {
-			q.program.Outputs(0, values)
-			for j, v := range values {
-				term := float64(weight * (v - base[j]))
-				shift[j] += term
-				if p.mesh != nil {
-					total[j] += math.Abs(term)
-				} else if math.Abs(term) > size[j] {
-					size[j] = math.Abs(term)
+		switch clear(shift); {
+		case p.mesh != nil:
+			q.integrate(p, base, shift, size)
+		case !p.linear:
+			q.sweep(p, func(weight float64) {
+				q.program.Outputs(0, values)
+				for j, v := range values {
+					term := float64(weight * (v - base[j]))
+					shift[j] += term
+					raise(&size[j], term)
 				}
-			}
-		})
-		for j := 0; j < len(total) && p.mesh != nil; j++ {
-			if total[j] > size[j] {
-				size[j] = total[j]
-			}
+			})
 		}
 		dense.AddScaled(mean, 1, shift)
+	}
+}
+
+// integrate finds the shift of a part with a mesh. Its many terms are summed with Kahan's compensation, and divided by
+// the total weight, so that a mean which is 0 by symmetry comes out so to rounding.
+func (q *Quadrature) integrate(p *part, base, shift, size []float64) {
+	type sum struct{ value, lost, size float64 }
+	add := func(s *sum, term float64) {
+		corrected := term - s.lost
+		next := s.value + corrected
+		s.value, s.lost, s.size = next, next-s.value-corrected, s.size+math.Abs(term)
+	}
+	var mass sum
+	sums := make([]sum, len(shift))
+	q.sweep(p, func(weight float64) {
+		add(&mass, weight)
+		for j := range sums {
+			add(&sums[j], float64(weight*(q.program.Output(j)-base[j])))
+		}
+	})
+	for j := range sums {
+		if mass.value != 0 {
+			shift[j] = sums[j].value / mass.value
+		}
+		raise(&size[j], sums[j].size)
+	}
+}
+
+// raise makes a size at least that of a term, unless that is NaN.
+func raise(size *float64, term float64) {
+	if math.Abs(term) > *size {
+		*size = math.Abs(term)
 	}
 }
 
