@@ -69,6 +69,9 @@ func isWhole(cell string) bool { return !strings.ContainsAny(cell, ".,eE/%") }
 
 // isMissing knows how programs write a number that is absent or not finite. Among words, only isAbsent is sure.
 func isMissing(cell string) bool {
+	if strings.ContainsAny(cell[:min(len(cell), 2)], digits) {
+		return false
+	}
 	return isAbsent(cell) || isEllipsis(cell) || len(cell) < 10 && slices.Contains([]string{
 		"", "na", "nan", "null", "none", "missing", "inf", "infinity", "∞", ".", "..", "–", "—",
 	}, strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(cell, "-"), "+"))) && cell != "+"
@@ -76,9 +79,9 @@ func isMissing(cell string) bool {
 
 // isAbsent reports whether a cell is missing even from a column of text, where None or - may be a level.
 func isAbsent(cell string) bool {
-	return slices.Contains([]string{
-		"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "?", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
-	}, cell)
+	isSpreadsheetError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell[len(cell)-1:], "!?") && cell == strings.ToUpper(cell) ||
+		strings.HasPrefix(cell, "Err:5")
+	return isSpreadsheetError || slices.Contains([]string{"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "?", "#N/A", "#N/D", "#NV"}, cell)
 }
 
 func isEllipsis(cell string) bool { return slices.Contains([]string{"...", "…", "⋮", "⋯"}, cell) }

@@ -139,7 +139,7 @@ func (s *sheet) dropIncomplete(text map[int]bool) error {
 		case text[j]:
 			tests[at] = isAbsent
 		default:
-			tests[at] = func(cell string) bool { return cell == "" || !isDigits(cell[len(cell)-1:]) && isMissing(cell) }
+			tests[at] = isMissing
 		}
 	}
 	gap := func(r row) int {

@@ -12,6 +12,7 @@ func (s *sheet) findHeader() error {
 	if s.numeric == nil {
 		return s.findHeaderOfText()
 	}
+	s.dropSizes()
 	s.dropFooter()
 	end := s.preambleEnd()
 	above := s.rows[:end:end]
@@ -128,7 +129,7 @@ func (s *sheet) preambleEnd() (end int) {
 		full := r.filled() == s.usual.filled()
 		underHeader := end > 0 && s.spans(s.rows[end-1]) && r.width >= len(s.usual.cells) && s.separator != ' '
 		switch {
-		case over[word] > 0 && over[number] == 0, s.statesSizes(i):
+		case over[word] > 0 && over[number] == 0:
 			end = i + 1
 		case (full || over[number] > 1) && over.values() > 0 && over.values() >= over[word]:
 			return end
@@ -140,15 +141,23 @@ func (s *sheet) preambleEnd() (end int) {
 	return end
 }
 
-// statesSizes knows scikit-learn's first row: how many rows follow, their features, and then any names of classes.
-func (s *sheet) statesSizes(i int) bool {
-	r, width := s.rows[i], float64(len(s.usual.cells))
-	if i > 0 || len(r.cells) < 2 || len(r.cells) == 2 && width == 2 || len(s.numeric) < len(s.usual.cells) {
-		return false
+// dropSizes removes scikit-learn's first row: how many examples follow, their features, and any names of classes.
+func (s *sheet) dropSizes() {
+	r, width := s.rows[0], float64(len(s.usual.cells))
+	if len(s.rows) < 2 || len(r.cells) < 2 || len(r.cells) == 2 && width == 2 || len(s.numeric) < len(s.usual.cells) || says(s.Header, false) {
+		return
+	}
+	examples := len(s.rows) - 1
+	if tallyOf(s.rows[1].cells).values() == 0 { // a header
+		examples--
 	}
 	features := valueOf(r.cells[1])
-	return valueOf(r.cells[0]) == float64(len(s.rows)-1) && (features == width || features == width-1) &&
-		tallyOf(r.cells[2:])[word] == len(r.cells)-2
+	if valueOf(r.cells[0]) == float64(examples) && (features == width || features == width-1) && tallyOf(r.cells[2:])[word] == len(r.cells)-2 {
+		s.note("Skipped row %d, which gives the table's size.", r.line)
+		if s.rows = s.rows[1:]; len(s.rows) == examples {
+			s.Header = new(false) // this was the header
+		}
+	}
 }
 
 // commentedHeader is a comment just above the data with a word for each column, as np.savetxt writes its header.
@@ -234,14 +243,14 @@ func mayBeHeader(top row, rest []row, columns, numeric []int) bool {
 	cells := top.at(numeric)
 	values := valuesOf(cells)
 	n := len(values)
-	if !isMonotone(values) {
+	if !isMonotone(values) || strings.ContainsAny(strings.Join(cells, ""), "eE") {
 		return false
 	}
 	every := func(cells []string, is func(string) bool) bool {
 		return !slices.ContainsFunc(cells, func(c string) bool { return !is(c) })
 	}
 	if isCounter(cells) && n > 1 && isStochastic(rest, numeric) && len(rest) <= n {
-		return len(rest) == n || !isStochastic([]row{top}, numeric) && len(rest) > 1 || len(rest) < n-1 && labelled
+		return len(rest) == n || !isStochastic([]row{top}, numeric) // or else it completes a square matrix
 	}
 	switch next := rest[0].at(numeric); {
 	case counts(next, values[n-1]+1) && isWhole(strings.Join(next, "")) && !(n > 2 && len(rest) == n && values[0] == 0): // an example that counts on
@@ -254,7 +263,7 @@ func mayBeHeader(top row, rest []row, columns, numeric []int) bool {
 			return true
 		}
 	}
-	return n > 1 && len(rest) > 2 && standsApart(values, rest, numeric)
+	return (n > 2 || n == 2 && counts(cells, 0)) && len(rest) > 2 && standsApart(values, rest, numeric)
 }
 
 func valuesOf(cells []string) []float64 {

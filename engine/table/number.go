@@ -28,7 +28,7 @@ func parse(cell string, mark byte) (float64, bool) {
 
 // valueOf is a cell's number in whichever notation reads it, or NaN. It serves for the layout, not for the result.
 func valueOf(cell string) float64 {
-	if len(cell) > len("false") && !strings.ContainsAny(cell, digits) {
+	if len(cell) > len("VERDADEIRO") && !strings.ContainsAny(cell, digits) {
 		return math.NaN()
 	}
 	for _, mark := range []byte{'.', ','} {
@@ -51,13 +51,20 @@ func plain(cell string) (float64, bool) {
 	if number, ok := strings.CutSuffix(cell, "%"); ok {
 		return decimal(strings.TrimSpace(number) + "e-2")
 	}
-	switch {
-	case strings.EqualFold(cell, "true"):
-		return 1, true
-	case strings.EqualFold(cell, "false"):
-		return 0, true
+	if v, ok := decimal(cell); ok {
+		return v, true
 	}
-	return decimal(cell)
+	if strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") {
+		cell = strings.ToUpper(cell)
+	}
+	v, ok := truthValues[cell]
+	return v, ok
+}
+
+// truthValues are as spreadsheets write them in some languages.
+var truthValues = map[string]float64{
+	"TRUE": 1, "FALSE": 0, "WAHR": 1, "FALSCH": 0, "VRAI": 1, "FAUX": 0, "WAAR": 1, "ONWAAR": 0,
+	"VERDADERO": 1, "VERDADEIRO": 1, "VERO": 1, "FALSO": 0,
 }
 
 var minusSigns = strings.NewReplacer("−", "-", "–", "-")

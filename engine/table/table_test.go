@@ -1,7 +1,8 @@
 package table_test
 
 import (
-	"math"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"monro/engine/api"
 	"monro/engine/table"
 )
 
@@ -165,14 +167,22 @@ func FuzzRead(f *testing.F) {
 	for _, text := range spellings {
 		f.Add([]byte(text))
 	}
+	files, _ := filepath.Glob("testdata/*/*.*")
+	for _, name := range files {
+		data, _ := os.ReadFile(name)
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := table.Read(data, table.Options{})
-		if err != nil {
-			return
-		}
-		for _, row := range got.Rows {
-			if len(row) == 0 || len(row) != len(got.Rows[0]) || slices.ContainsFunc(row, func(v float64) bool { return math.IsNaN(v - v) }) {
-				t.Fatalf("not a rectangle of finite numbers: %v", got.Rows)
+		for _, switches := range []api.TableSwitches{
+			{}, {Header: new(true), Labels: new(false), Missing: table.Drop, Totals: table.Drop},
+			{Header: new(false), Labels: new(true), Decimal: table.Comma, Text: []any{2}},
+		} {
+			got, err := table.Read(data, table.Options{TableSwitches: switches})
+			if err != nil {
+				continue
+			}
+			if again, err := table.Decode(api.Encode(got)); err != nil || !reflect.DeepEqual(again.Columns, got.Columns) {
+				t.Fatalf("%v does not read back from its JSON: %v", got, err)
 			}
 		}
 	})
