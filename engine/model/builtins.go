@@ -207,5 +207,6 @@ var builtinsByName = sync.OnceValue(func() map[string]*builtin {
 	for _, b := range allBuiltins() {
 		byName[b.Name] = b
 	}
+	addQualified(byName)
 	return byName
 })

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/stack"
 	"monro/engine/syntax"
@@ -47,30 +46,6 @@ func (c *checker) addParam(s *syntax.Statement) value {
 	}
 	c.Params = append(c.Params, p)
 	return v
-}
-
-func (c *checker) step(s *syntax.Statement) {
-	var v value
-	switch {
-	case isParam(s):
-		v = c.addParam(s)
-	case s.Range != nil:
-		c.fail(s.Range.Span, "only a step size that is a plain number takes a range: put the range on a param")
-	default:
-		v = c.evaluate(s.Value)
-	}
-	c.restrict(v, s.Value, "a step size is a function of k and parameters", expr.K, expr.Step)
-	step := Step{Name: s.Name, Value: c.scalar(v, s.Value, "as a step size")}
-	step.Schedule = c.Scheduled(step.Value)[0]
-	if first := c.atStart(scalar(step.Schedule)).items[0]; !c.g.Reads(first).Has(expr.Guard) && !dense.Finite(first.Value()) {
-		c.fail(s.Value.Span, "the step size %s is %v at k = 0, where the count starts: write k + 1 in place of k", s.Name, first.Value())
-	}
-	// The bounds stay sound at step size 0, where theory looks.
-	bounds := c.g.Bounds(step.Schedule)
-	bounds.Lo, bounds.Hi, bounds.Whole = min(bounds.Lo, 0), expr.Reals.Hi, false
-	step.Leaf = c.g.Bounded(expr.Step, len(c.Steps), bounds)
-	c.define(s, len(c.Steps), scalar(step.Leaf))
-	c.Steps = append(c.Steps, step)
 }
 
 func (c *checker) let(s *syntax.Statement) {

@@ -25,8 +25,8 @@ func (c *checker) lawCall(e *syntax.Expr, atStart bool) (Law, call) {
 		switch {
 		case b != nil && b.Kind == "law":
 			advice = "; write " + b.Usage
-		case slices.Contains(names, elsewhere[e.Text]):
-			advice = "; did you mean " + elsewhere[e.Text] + "?"
+		case slices.Contains(names, rephrased[e.Text]):
+			advice = "; did you mean " + rephrased[e.Text] + "?"
 		}
 		c.fail(e.Span, "got %s, want a law such as normal(0, 1)%s", c.source(e.Span), advice)
 	}

@@ -111,8 +111,19 @@ func (c *checker) binary(e *syntax.Expr, s scope) value {
 		}
 		return c.choose(e, a, func() value { return scalar(expr.One) }, second)
 	}
+	if c.isTransposition(e, s) {
+		if a.shape == nil {
+			c.fail(e.Args[1].Span, "T is not defined, and %s is a scalar, so ^T is no transpose", c.source(e.Args[0].Span))
+		}
+		return call{c, e, s, []value{a}}.transpose()
+	}
 	b := c.lower(e.Args[1], s)
 	switch e.Text {
+	case "@":
+		if len(a.shape) == 1 && len(b.shape) == 1 {
+			return call{c, e, s, []value{a, b}}.inner()
+		}
+		return c.multiply(e, a, b)
 	case "..":
 		first := c.whole(a, e.Args[0], "the start of a range", -maxWhole, maxWhole)
 		last := c.whole(b, e.Args[1], "the end of a range", first, maxWhole)

@@ -50,6 +50,9 @@ func (c *checker) unknown(e *syntax.Expr, s scope) (*syntax.Expr, scope) {
 		return e, s
 	}
 	for i, arg := range e.Args {
+		if i == 1 && c.isTransposition(e, s) {
+			continue
+		}
 		inner := s
 		if e.Kind == syntax.For && i == 0 {
 			inner = s.with(e.Text, value{})
@@ -61,36 +64,62 @@ func (c *checker) unknown(e *syntax.Expr, s scope) (*syntax.Expr, scope) {
 	return nil, s
 }
 
+// isTransposition reports whether e is A^T, where nothing is called T.
+func (c *checker) isTransposition(e *syntax.Expr, s scope) bool {
+	return e.Kind == syntax.Binary && e.Text == "^" && e.Args[1].Kind == syntax.Name && e.Args[1].Text == "T" &&
+		s.local("T") == nil && !slices.ContainsFunc(c.File.Statements, func(s *syntax.Statement) bool { return s.Name == "T" })
+}
+
 // resolve checks every name in e, even in a function that is never called or a branch that is not taken.
 func (c *checker) resolve(e *syntax.Expr, s scope) {
-	if found, where := c.unknown(e, s); found != nil {
-		span := found.Span
-		if found.Kind == syntax.Call && c.File.Text[span.Start] != '(' {
-			span.End = span.Start + len(found.Text)
-		}
-		c.fail(span, "%s is not defined%s", syntax.Excerpt(found.Text), c.adviseOn(found.Text, span, where, ""))
+	found, where := c.unknown(e, s)
+	if found == nil {
+		return
 	}
+	span := found.Span
+	if found.Kind == syntax.Call && c.File.Text[span.Start] != '(' {
+		span.End = span.Start + len(found.Text)
+	}
+	advice, meant := c.adviseOn(found.Text, span, where, "")
+	c.fail(span, "%s", c.withRenamed(syntax.Excerpt(found.Text)+" is not defined"+advice, e, found.Text, meant))
 }
 
-// elsewhere has the names that other languages give to built-ins.
-var elsewhere = map[string]string{
-	"ln": "log", "len": "length", "size": "length", "inverse": "inv", "cholesky": "chol", "pow": "x^p", "sgn": "sign",
-	"N": "normal", "gaussian": "normal", "randn": "normal", "rand": "uniform", "ifelse": "if", "where": "if",
-	"clip": "clamp", "identity": "eye", "gradient": "grad", "e": "exp(1), or a noise e", "true": "1", "false": "0",
+// withRenamed adds to a message the line of e, with one name in place of another. Without a new name it adds nothing.
+func (c *checker) withRenamed(message string, e *syntax.Expr, old, name string) string {
+	line := syntax.LineAt(c.File.Text, e.Span.Start)
+	if name == "" || e.Span.End > line.End {
+		return message
+	}
+	var renamed func(e *syntax.Expr) *syntax.Expr
+	renamed = func(e *syntax.Expr) *syntax.Expr {
+		changed := *e
+		if e.Text == old && e.Kind != syntax.Quoted {
+			changed.Text = name
+		}
+		changed.Args = nil
+		for _, arg := range e.Args {
+			changed.Args = append(changed.Args, renamed(arg))
+		}
+		return &changed
+	}
+	return syntax.WithLine(message, c.File.Text[line.Start:e.Span.Start]+renamed(e).String()+c.File.Text[e.Span.End:line.End])
 }
 
-// adviseOn says what may have been meant by a name that is not defined.
-func (c *checker) adviseOn(name string, use syntax.Span, s scope, otherwise string) string {
+// adviseOn says what may have been meant by a name that is not defined, and gives the name to put in its place, if any.
+func (c *checker) adviseOn(name string, use syntax.Span, s scope, otherwise string) (advice, meant string) {
 	for _, later := range c.File.Statements {
 		switch {
 		case later.Name != name || later.Keyword == syntax.Update || later.Keyword == "run":
 		case later.Keyword == "observe":
 			otherwise = ": it names an observable, which cannot be read; define the value with let"
 		case later.Span.Start > use.Start:
-			return fmt.Sprintf(" yet: move its definition up from line %d", c.line(later.Span))
+			return fmt.Sprintf(" yet: move its definition up from line %d", c.line(later.Span)), ""
 		default:
-			return " yet: a definition cannot use itself"
+			return " yet: a definition cannot use itself", ""
 		}
+	}
+	if advice, meant := c.adviseOnBorrowed(name, use, s); advice != "" && !c.observed(name) {
+		return advice, meant
 	}
 	var known []string
 	for l := s.locals; l != nil; l = l.outer {
@@ -99,18 +128,15 @@ func (c *checker) adviseOn(name string, use syntax.Span, s scope, otherwise stri
 	for _, n := range c.Names[:s.globals] {
 		known = append(known, n.Name)
 	}
-	if other, ok := elsewhere[name]; ok && otherwise == "" {
-		return "; did you mean " + other + "?"
-	}
 	if len(name) > 1 {
 		known = append(known, slices.Sorted(maps.Keys(c.builtins))...)
 	} else { // any letter is one change from any other
 		known = slices.DeleteFunc(known, func(n string) bool { return len(n) == 1 && n[0]|' ' != name[0]|' ' })
 	}
-	if advice := syntax.Suggest(name, known); advice != "" && (otherwise == "" || !c.observed(name)) {
-		return advice
+	if near := syntax.Nearest(name, known); near != "" && !c.observed(name) {
+		return "; did you mean " + near + "?", near
 	}
-	return otherwise
+	return otherwise, ""
 }
 
 func (c *checker) observed(name string) bool {

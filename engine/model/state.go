@@ -170,7 +170,7 @@ func (c *checker) advance(items []expr.Expr, use syntax.Span) []expr.Expr {
 			i := c.StateOf(n.Index)
 			return c.nextOfState(i, use)[n.Index-c.States[i].Offset]
 		case n.Op == expr.Draw:
-			c.fail(use, "%s is drawn afresh at each step, so it takes no prime", c.Draws[n.Index].Name)
+			c.fail(use, "%s is drawn afresh at each step, so it takes no prime or k+1: its bare name is the draw for the step from k to k + 1", c.Draws[n.Index].Name)
 		}
 		return c.g.Build(n)
 	})
@@ -180,7 +180,9 @@ func (c *checker) update(s *syntax.Statement) {
 	target := c.globals[s.Name]
 	switch {
 	case target == nil:
-		c.fail(s.Ident.Span, "%s is not defined%s", s.Name, c.adviseOn(s.Name, s.Span, c.everything(), ": put state "+s.Name+" = … above its update"))
+		base, _ := syntax.CutCounter(s.Name)
+		advice, _ := c.adviseOn(s.Name, s.Span, c.everything(), ": put state "+base+" = … above its update")
+		c.fail(s.Ident.Span, "%s is not defined%s", s.Name, advice)
 	case target.statement.Keyword != "state":
 		c.fail(s.Ident.Span, "%s is defined with %s on line %d, and only a state has an update",
 			s.Name, target.statement.Keyword, c.line(target.statement.Span))

@@ -106,18 +106,18 @@ func symbol(name, time string) string {
 	if trimmed := strings.TrimRight(base, "0123456789"); below == "" {
 		base, below = trimmed, base[len(trimmed):]
 	}
-	parts := slices.DeleteFunc([]string{word(below), time}, func(s string) bool { return s == "" })
+	parts := slices.DeleteFunc([]string{texWord(below), time}, func(s string) bool { return s == "" })
 	if len(parts) == 0 {
-		return word(base)
+		return texWord(base)
 	}
-	return word(base) + "_{" + strings.Join(parts, ",") + "}"
+	return texWord(base) + "_{" + strings.Join(parts, ",") + "}"
 }
 
-func word(text string) string {
+func texWord(text string) string {
 	isLetter := func(s string) bool { return utf8.RuneCountInString(s) == 1 && s != "_" || greek[s] != "" }
 	for _, accent := range []string{"bar", "hat", "tilde"} {
 		if base, ok := strings.CutSuffix(text, accent); ok && isLetter(base) {
-			return `\` + accent + "{" + word(base) + "}"
+			return `\` + accent + "{" + texWord(base) + "}"
 		}
 	}
 	switch {
@@ -209,7 +209,7 @@ func (t typesetter) loop(e *Expr) string { return symbol(e.Text, "") + ` \in ` +
 
 var operators = map[string]string{
 	"*": `\,`, ".*": `\odot`, "./": `\oslash`, "<=": `\le`, ">=": `\ge`, "==": "=", "!=": `\ne`,
-	"in": `\in`, "and": `\land`, "or": `\lor`, "..": `,\dots,`, "+": "+", "-": "-", "<": "<", ">": ">",
+	"@": `\cdot`, "in": `\in`, "and": `\land`, "or": `\lor`, "..": `,\dots,`, "+": "+", "-": "-", "<": "<", ">": ">",
 }
 
 func (t typesetter) binary(e *Expr) string {

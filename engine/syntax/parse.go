@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,19 +27,30 @@ type parser struct {
 }
 
 // Parse reads a model. Its error is an *Error.
-func Parse(text string) (file *File, err error) {
+func Parse(text string) (*File, error) {
+	statements, err := parseStatements(text)
+	if fault, ok := errors.AsType[*Error](err); ok {
+		showRespelled(fault, text, statements)
+		return nil, fault
+	}
+	dropSubscripts(statements)
+	return &File{text, statements}, nil
+}
+
+// parseStatements gives the statements up to any error.
+func parseStatements(text string) (statements []*Statement, err error) {
 	defer Catch[*Error](&err)
 	p := start(text)
-	var statements []*Statement
 	for p.token.kind != endToken {
 		if p.token.kind == newlineToken {
 			p.take()
 			continue
 		}
-		statements = append(statements, p.statement()...)
+		line := p.statement()
 		p.endLine()
+		statements = append(statements, line...)
 	}
-	return &File{text, statements}, nil
+	return statements, nil
 }
 
 // ParseExpr reads a text that is one expression. Its error is an *Error.
@@ -129,7 +141,7 @@ func (p *parser) endLine() {
 }
 
 func (p *parser) ident() Ident {
-	if p.token.kind != nameToken {
+	if p.token.kind != nameToken || strings.Contains(p.token.text, ".") {
 		p.expected("a name")
 	}
 	t := p.take()
@@ -170,6 +182,10 @@ func (p *parser) statement() []*Statement {
 func (p *parser) unknownStatement(first Ident) {
 	name := Excerpt(first.Name)
 	switch {
+	case first.Name == "def" || first.Name == "function":
+		fail(first.Span, "got %s, want let f(u) = … to define a function", name)
+	case first.Name == "import":
+		fail(first.Span, "got import, want a statement: the built-ins need no import")
 	case p.is("="):
 		fail(first.Span.To(p.token.span), "got %s =, want %[1]s' = … to update a state, or let, param or state before %[1]s to define it", name)
 	case p.is("~"):

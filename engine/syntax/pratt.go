@@ -44,11 +44,27 @@ func (p *parser) expr(level int) *Expr {
 		_, right := operandLevels(op)
 		left, last = p.node(Binary, from, op, left, p.expr(right)), binaryLevels[op]
 	}
+	if level == loosest && p.isWord("if") {
+		left = p.conditional(left, from)
+	}
 	if level < atomLevel {
 		p.refuseAdjacent(left)
 	}
 	p.depth--
 	return left
+}
+
+func (p *parser) isWord(word string) bool { return p.token.kind == nameToken && p.token.text == word }
+
+// conditional = expr "if" expr "else" expr . It means if(condition, a, b).
+func (p *parser) conditional(yes *Expr, from Span) *Expr {
+	p.take()
+	condition := p.expr(orLevel)
+	if !p.isWord("else") {
+		p.expected("else, as in a if condition else b")
+	}
+	p.take()
+	return p.node(Call, from, "if", condition, yes, p.expr(loosest))
 }
 
 // refuseAmbiguous looks at the next operator, which follows one of the given level.
@@ -64,7 +80,7 @@ func (p *parser) refuseAmbiguous(last int) {
 
 // refuseAdjacent refuses 2x and (a)(b).
 func (p *parser) refuseAdjacent(left *Expr) {
-	if p.token.kind != nameToken && p.token.kind != numberToken && !p.is("(") {
+	if p.token.kind != nameToken && p.token.kind != numberToken && !p.is("(") || p.isWord("if") || p.isWord("else") {
 		return
 	}
 	first, second := Excerpt(p.text[left.Span.Start:left.Span.End]), Excerpt(p.token.text)
@@ -81,7 +97,7 @@ func (p *parser) refuseAdjacent(left *Expr) {
 	p.fail(span, "got %s and then %s, with no operator between: write %[1]s * %[2]s", first, second)
 }
 
-// postfix = atom { indices } .
+// postfix = atom { indices | ".T" } .
 func (p *parser) postfix() *Expr {
 	from := p.token.span
 	e := p.atom()
@@ -91,6 +107,8 @@ func (p *parser) postfix() *Expr {
 			p.expected("a comma between rows")
 		case p.skip("["):
 			e = p.node(Index, from, "", append([]*Expr{e}, p.indices()...)...)
+		case p.skip(transposeSign):
+			e = p.node(Call, from, "transpose", e)
 		case p.is("'"):
 			p.fail(p.token.span, "a prime goes right after a name, once, as in x'[1]; to transpose, write transpose(A)")
 		default:
@@ -135,6 +153,9 @@ func (p *parser) atom() *Expr {
 	case p.skip("["):
 		return p.array(t.span)
 	}
+	if p.is("/") && p.before.text == "/" {
+		p.expected("a number: a comment starts with #, and floor(a / b) is a whole quotient")
+	}
 	p.expected("a number, a name or an opening bracket")
 	return nil
 }
@@ -152,6 +173,9 @@ func (p *parser) list(closer string, item func() *Expr) (items []*Expr) {
 	for !p.skip(closer) {
 		items = append(items, item())
 		if !p.skip(",") && !p.is(closer) {
+			if p.is(":") {
+				p.expected("a comma or " + closer + ": a range is written 1..n, counts from 1 and has both its ends")
+			}
 			if p.is("=") {
 				p.expected("a comma or " + closer + ": compare with ==, and give arguments without names")
 			}

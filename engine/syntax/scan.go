@@ -30,26 +30,34 @@ var Reserved = []string{"and", "or", "not", "for", "in", "from"}
 // symbols has each operator's spellings, the plain one first. Longer operators come before their beginnings.
 var symbols = [][]string{
 	{","}, {"["}, {"]"}, {"("}, {")"}, {";"}, {":"},
+	{transposeSign, ".'", "^⊤", `^\top`, `^{\top}`, "⊤", "ᵀ"}, {"@"},
 	{"^", "**"}, {".^"}, {"..", "…"}, {".*"}, {"./"}, {"<=", "≤", "⩽"}, {">=", "≥", "⩾"}, {"=="}, {"!=", "≠"},
 	{"+="}, {"-=", "−=", "–="}, {"+"}, {"-", "−", "–", "—", "‐", "‑"}, {"*", "×", "·", "⋅", "∗"}, {"/", "÷", "∕"},
 	{"<"}, {">"}, {"="}, {"~", "∼"}, {"'", "’", "′", "‘", "´"},
 }
 
+const transposeSign = ".T"
+
+// modules are the words that may stand before a dot in a name, as in np.tanh.
+var modules = []string{"np", "numpy", "jnp", "jax", "torch", "tf", "scipy", "math", "Math"}
+
 // borrowed has advice for symbols that other languages use.
 var borrowed = map[rune]string{
-	'&': "write and", '|': "write or, or abs(x) for an absolute value", '!': "write not", '@': "* is the matrix product",
+	'&': "write and", '|': "write or, or abs(x) for an absolute value", '!': "write not", '?': "write if(condition, a, b)",
 	'%': "write mod(a, b) for a remainder, or # for a comment", '{': "write ( or [", '}': "write ) or ]",
 	'√': "write sqrt(x)", '²': "write ^2", '³': "write ^3", '‖': "write norm(x)", '∇': "write grad(f, x)",
-	'\\': "a line goes on by itself inside brackets and after an operator, and names need no backslash",
-	0:    "save the file as UTF-8 text",
+	'\\': "LaTeX is not read, and a line goes on by itself inside brackets and after an operator",
+	'$':  `a table's column is D[:, "name"]`, '.': `write rows(A) or cols(A) for a size, and D[:, "name"] for a table's column`,
+	0: "save the file as UTF-8 text",
 }
 
 // scanner splits a text into tokens. It drops the line breaks after which a statement goes on.
 type scanner struct {
-	text string
-	at   int
-	open []token // brackets not yet closed
-	last token
+	text   string
+	at     int
+	open   []token // brackets not yet closed
+	last   token
+	primed bool // the last name ended in a subscript k+1, so a prime comes next
 }
 
 // fail abandons the parse; Catch returns the error.
@@ -108,6 +116,10 @@ func inName(r rune) bool {
 }
 
 func (s *scanner) next() token {
+	if s.primed {
+		s.primed, s.last = false, token{symbolToken, "'", Span{s.at, s.at}}
+		return s.last
+	}
 	for {
 		s.skipWhile(isBlank)
 		if s.peek() == '#' {
@@ -128,7 +140,7 @@ func (s *scanner) next() token {
 }
 
 func (s *scanner) continues() bool {
-	return len(s.open) > 0 || s.last.kind == symbolToken && !strings.ContainsAny(s.last.text, ")]';")
+	return len(s.open) > 0 || s.last.kind == symbolToken && !strings.ContainsAny(s.last.text, ")]';") && s.last.text != transposeSign
 }
 
 func (s *scanner) matchBrackets(t token) {
@@ -160,15 +172,17 @@ func (s *scanner) scan() (tokenKind, string) {
 		return newlineToken, ""
 	case isDigit(r) || r == '.' && s.at+1 < len(s.text) && isDigit(rune(s.text[s.at+1])):
 		return numberToken, s.number()
-	case r == '_' || unicode.IsLetter(r):
+	case r == '_' || unicode.IsLetter(r) && (r != 'ᵀ' || !strings.ContainsAny(s.last.text, ")]")):
 		return s.word()
 	case strings.ContainsRune(`"“”„`, r):
 		return stringToken, s.quoted()
 	}
+	start := s.at
 	for _, spellings := range symbols {
-		if s.accept(spellings...) {
+		if s.accept(spellings...) && (spellings[0] != transposeSign || s.text[start] != '.' || !inName(s.peek())) {
 			return symbolToken, spellings[0]
 		}
+		s.at = start
 	}
 	s.refuse()
 	return 0, ""
@@ -177,6 +191,12 @@ func (s *scanner) scan() (tokenKind, string) {
 func (s *scanner) word() (tokenKind, string) {
 	start := s.at
 	s.skipWhile(inName)
+	if slices.Contains(modules, s.text[start:s.at]) {
+		for s.startsMember() {
+			s.at++
+			s.skipWhile(inName)
+		}
+	}
 	word := s.text[start:s.at]
 	if n := utf8.RuneCountInString(word); n > MaxName {
 		fail(Span{start, s.at}, "got a name of %d characters, and the limit is %d", n, MaxName)
@@ -184,7 +204,23 @@ func (s *scanner) word() (tokenKind, string) {
 	if slices.Contains(Reserved, word) {
 		return symbolToken, word
 	}
-	return nameToken, word
+	return nameToken, s.subscript(word, start)
+}
+
+// startsMember reports whether a dot and a small letter come next.
+func (s *scanner) startsMember() bool {
+	rest := s.text[s.at:]
+	return len(rest) > 1 && rest[0] == '.' && rest[1] >= 'a' && rest[1] <= 'z' || strings.HasPrefix(rest, ".PI")
+}
+
+// digits steps over digits, and single underscores between them.
+func (s *scanner) digits() {
+	for s.skipWhile(isDigit); s.at > 0 && isDigit(rune(s.text[s.at-1])) && s.peek() == '_'; s.skipWhile(isDigit) {
+		if s.at+1 == len(s.text) || !isDigit(rune(s.text[s.at+1])) {
+			return
+		}
+		s.at++
+	}
 }
 
 // refuse reports the next character.
@@ -203,12 +239,13 @@ func (s *scanner) refuse() {
 // number = digits [ "." [ digits ] ] [ exponent ] | "." digits [ exponent ] .
 func (s *scanner) number() string {
 	start := s.at
-	s.skipWhile(isDigit)
+	s.digits()
 	if dot := s.at; s.accept(".") && s.accept(".", "*", "/", "^") {
 		s.at = dot // the dot begins an operator
 	}
-	s.skipWhile(isDigit)
+	s.digits()
 	end := s.at
+	mantissa := strings.ReplaceAll(s.text[start:end], "_", "")
 	if s.accept("e", "E") {
 		exponent := "e"
 		if !s.accept("+") && s.accept("-", "−", "–") {
@@ -216,11 +253,11 @@ func (s *scanner) number() string {
 		}
 		if digits := s.at; isDigit(s.peek()) {
 			s.skipWhile(isDigit)
-			return s.text[start:end] + exponent + s.text[digits:s.at]
+			return mantissa + exponent + s.text[digits:s.at]
 		}
 		s.at = end
 	}
-	return s.text[start:end]
+	return mantissa
 }
 
 // quoted reads a string on one line. Only \" and \\ are escapes. Curly quotes may enclose it, and then may nest.

@@ -155,6 +155,8 @@ func FuzzScan(f *testing.F) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(sample)
+	f.Add(`state x = 0` + "\n" + `$x_{k+1} = \frac{\hat{x}}{2} \nabla f\left(x_k\right) + |A^\top v|² ? D.a['b'] : \sqrt \mathrm{y}.sum()$`)
+	f.Add("x_{n+1} = np.tanh(x_n).T @ D[:, \"a\"] if 1_0 else table(A, \"a\" in [\"b\"])")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := Parse(text)
 		if err != nil {

@@ -77,7 +77,7 @@ var binaryLevels = map[string]int{
 	"or": orLevel, "and": andLevel,
 	"<": compareLevel, "<=": compareLevel, ">": compareLevel, ">=": compareLevel, "==": compareLevel, "!=": compareLevel,
 	"..": rangeLevel, "+": sumLevel, "-": sumLevel,
-	"*": productLevel, "/": productLevel, ".*": productLevel, "./": productLevel,
+	"*": productLevel, "@": productLevel, "/": productLevel, ".*": productLevel, "./": productLevel,
 	"^": powerLevel, ".^": powerLevel,
 }
 
