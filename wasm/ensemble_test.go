@@ -20,7 +20,7 @@ func (card) IsSoftware() (bool, error) { return false, nil }
 
 func summarise(t *testing.T, e ensemble.Ensemble, host kernel.Host, goal int64) []*ensemble.Checkpoint {
 	t.Helper()
-	watch := ensemble.Watch{Observables: 1, Coordinates: 1}
+	watch := ensemble.Watch{Observables: 1, Coordinates: 1, Powers: []int{1}}
 	recorder, summary := e.Record(ensemble.Whole, watch), e.Summarise(watch)
 	walker, err := e.Walk(host, ensemble.Whole, recorder)
 	if err != nil {

@@ -144,6 +144,25 @@ func TestEveryLawGivesTheSameDraws(t *testing.T) {
 	conforms(t, text, 5, 1e-5)
 }
 
+// The second model has a state that float32 cannot hold, so its paths start again in float64.
+func TestTheNormalsFarTailIsTheCPUs(t *testing.T) {
+	for text, tolerance := range map[string]float64{kerneltest.FarTail: 1e-5, kerneltest.FarTail + "\nstate big = 1e30\nbig' = big * 2": 0} {
+		w := open(t, text, 32)
+		w.cpu.Start(0, w.paths, 7, kerneltest.FarTailPath)
+		w.cpu.Advance(0, w.paths, 0, 1)
+		for err := kernel.ErrAgain; errors.Is(err, kernel.ErrAgain); {
+			w.gpu.Start(0, w.paths, 7, kerneltest.FarTailPath)
+			w.gpu.Advance(0, w.paths, 0, 1)
+			_, err = w.gpu.Observe(0, w.paths, 1)
+		}
+		got := w.gpu.State(0, 0)
+		if difference := w.differs(0, tolerance); difference != "" || !(math.Abs(got-kerneltest.FarTailDraw) < 0.02) || (w.reason == "") != (tolerance > 0) {
+			t.Errorf("got %v; %s; %s", got, difference, w.reason)
+		}
+		w.close()
+	}
+}
+
 // Each update moves a state near 1 by about 1e-9 a step, which float32 alone would lose: 2e-6 in all.
 func TestSmallIncrementsAreKeptHoweverTheyAreWritten(t *testing.T) {
 	text := "step b = 1e-9 * (1 + 1 / (k + 1))\nchain z = [0.5, 0.5; 0.5, 0.5]\nchain s = ones(3, 3) / 3\nnoise u ~ uniform(0, 1)\n"

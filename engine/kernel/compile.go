@@ -41,7 +41,7 @@ type Program struct {
 	routines []*tape.Code
 	shared   [phases]int // the streams that each prelude writes
 	costs    []int       // of each routine
-	lengths  [phases]int // of each body, before its elementary functions are expanded
+	lengths  [phases]int // of each body, by tape.Tape.Length
 	compiler *compiler
 }
 
@@ -59,7 +59,7 @@ func Compile(m *model.Model) (*Program, error) {
 			code := elementary.Expand(t).Schedule()
 			p.routines, p.costs = append(p.routines, code), append(p.costs, code.Cost()+1)
 		}
-		p.shared[ph], p.lengths[ph] = l.streams, len(l.tape.Instrs)
+		p.shared[ph], p.lengths[ph] = l.streams, l.tape.Length()
 	}
 	return p, nil
 }

@@ -3,8 +3,13 @@ package kernel_test
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
+
+	"monro/engine/kernel"
+	"monro/engine/kernel/interp"
+	"monro/engine/kernel/kerneltest"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -138,5 +143,21 @@ func TestChainsFollowTheirMatrices(t *testing.T) {
 				t.Errorf("%s: entry %d was taken %v times in %v", matrix, at, count, n)
 			}
 		}
+	}
+}
+
+func TestBackEndsAgreeInTheNormalsFarTail(t *testing.T) {
+	const paths, slot = 32, 5
+	var got [2][][]float64
+	for i, on := range []kernel.Host{host, interp.Host{}} {
+		source, m := start(t, on, kerneltest.FarTail, paths)
+		m.Start(0, paths, seed, kerneltest.FarTailPath-slot)
+		m.Advance(0, paths, 0, 1)
+		for path := range paths {
+			got[i] = append(got[i], states(source, m, path))
+		}
+	}
+	if !reflect.DeepEqual(got[0], got[1]) || !(math.Abs(got[0][slot][0]-kerneltest.FarTailDraw) < 0.02) {
+		t.Errorf("got %v, and from the interpreter %v", got[0], got[1])
 	}
 }

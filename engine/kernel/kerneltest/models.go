@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// The models here have no observable, and draw only for their chains and their starts.
+// The models here have no observable. All but FarTail draw only for their chains and their starts.
 
 // RandomModels gives seeded models that mix every function with every way to index. Many of their paths diverge.
 func RandomModels() (texts []string) {
@@ -80,3 +80,11 @@ func randomExpression(r *rand.Rand, depth int) string {
 	}
 	return strings.NewReplacer("A", randomExpression(r, depth-1), "B", randomExpression(r, r.IntN(depth)), "I", randomIndex(r, depth-1)).Replace(form)
 }
+
+// FarTail is a model in which, with the seed 7, the first step of path FarTailPath draws a normal from its far tail.
+// Its first coordinate is then within 0.02 of FarTailDraw.
+const (
+	FarTail     = "noise e[16] ~ normal(0, 1)\nstate x = [0, 0]\nx' = [e[10], sum(e)]"
+	FarTailPath = 19396325
+	FarTailDraw = 6.1655
+)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"monro/engine/kernel/tape"
 )
 
@@ -51,13 +53,34 @@ const (
 )
 
 // Normal is a standard normal by inversion, in float32: the word's size is the tail's probability times 2^32.
-// It is symmetric, within 1e-6 of the exact quantile, and at most 6.23 in size.
+// It is symmetric, and within 1e-6 of the exact quantile. The least size stands for all of the tail beyond 6.12,
+// which the spare word divides further.
 func (w Word) Normal() tape.Value {
+	const leastRow = 127 * pieces % (octaves * pieces)
 	size := w.odd()
-	line := size.Tape.Row(quantileLines(), size.Shift(tape.Right, 23-pieceBits).Bits(tape.And, octaves*pieces-1)).Field(0)
-	intercept := line.Do(tape.Low).Do(tape.Xor, size.Bits(tape.And, 1<<31))
-	return line.Do(tape.High).Do(tape.Mul32, size).Do(tape.Add32, intercept).Do(tape.Widen)
+	row, sign := size.Shift(tape.Right, 23-pieceBits).Bits(tape.And, octaves*pieces-1), size.Bits(tape.And, 1<<31)
+	line := size.Tape.Row(quantileLines(), row).Field(0)
+	near := line.Do(tape.High).Do(tape.Mul32, size).Do(tape.Add32, line.Do(tape.Low).Do(tape.Xor, sign))
+	far := size.Tape.Row(farQuantiles(), w.Spare.Shift(tape.Right, 1).Do(tape.Single).Shift(tape.Right, 23-farBits)).Field(0)
+	return row.Bits(tape.IntEqual, leastRow).Rarely(far.Do(tape.Xor, sign), near).Do(tape.Widen)
 }
+
+// The far tail is tabled in 2^farBits steps for each halving of its probability.
+const farBits = 3
+
+// farQuantiles holds the quantile at probability (m + 1/2)·2^-62, to within 0.02, in the row that the leading bits of
+// m's float32 name. The largest is 9.006. Rounding to 10 bits of fraction keeps out the last bits of a platform's logarithm.
+var farQuantiles = sync.OnceValue(func() *tape.Table {
+	values := make([]uint32, (127+31)<<farBits+1)
+	edge := func(row int) float64 { return float64(math.Float32frombits(uint32(row) << (23 - farBits))) }
+	for row := range values {
+		if row == 0 || edge(row) >= 1 {
+			z := -distuv.UnitNormal.Quantile((edge(row) + max(edge(row+1)-edge(row), 1)/2) * 0x1p-62)
+			values[row] = math.Float32bits(float32(math.Round(z*1024) / 1024))
+		}
+	}
+	return tape.Words(values)
+})
 
 // quantileLines holds the intercept and slope of each piece, in the row that a float32's leading bits name.
 // Each line has the same mean over its piece as the quantile function, so errors cancel in moments.

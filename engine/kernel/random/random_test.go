@@ -60,12 +60,29 @@ func TestStreamIsSfc32SeededBySplitMix64(t *testing.T) {
 	}
 }
 
+func TestNormalReachesNineStandardDeviations(t *testing.T) {
+	normal, r := function(Word.Normal), rand.New(rand.NewPCG(1, 1))
+	for i := range 3300 {
+		spare := r.Uint32() >> (i % 33)
+		got, want := math.Float64frombits(normal(uint32(i%2), spare)), -distuv.UnitNormal.Quantile((float64(spare/2)+0.5)*0x1p-62)
+		if opposite := math.Float64frombits(normal(^uint32(i%2), spare)); opposite != -got || !(math.Abs(got-want) < 0.02) {
+			t.Fatalf("the spare word %d gives %v and %v, want ±%v", spare, got, opposite, want)
+		}
+		if word := max(r.Uint32()>>(1+i%32), 2); normal(word, spare) != normal(word, 0) || normal(^word, spare) != normal(^word, 0) {
+			t.Fatalf("the spare word changes the draw of word %d", word)
+		}
+	}
+	if largest := math.Float64frombits(normal(0, 0)); largest < 9 {
+		t.Errorf("the largest draw is %v", largest)
+	}
+}
+
 func TestNormalIsTheQuantileOfItsWord(t *testing.T) {
 	normal, r := function(Word.Normal), rand.New(rand.NewPCG(1, 1))
 	bias, worst := 0.0, 0.0
 	const n = 200000
 	for i := range n {
-		word := r.Uint32()>>(1+i%32) | 1
+		word := max(r.Uint32()>>(1+i%32)|1, 3)
 		if i == 0 {
 			word = math.MaxInt32
 		}

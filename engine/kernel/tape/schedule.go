@@ -67,6 +67,11 @@ func (t *Tape) hot() []bool {
 	return hot
 }
 
+// Length is how many instructions run at every step, before any elementary function is expanded.
+func (t *Tape) Length() int {
+	return len(slices.DeleteFunc(t.hot(), func(hot bool) bool { return !hot }))
+}
+
 type scheduler struct {
 	from  *Tape
 	to    *Code

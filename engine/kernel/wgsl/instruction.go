@@ -52,6 +52,12 @@ func (s *step) instruction(id tape.ID, in *tape.Instr) {
 		s.store(in)
 	case op == tape.Output:
 		s.output(in)
+	// A narrow Rare is a draw's far tail, which is plain words and so can stand in a block of its own.
+	case op == tape.When && !s.code.Instrs[in.Imm].Wide:
+		s.line("var v%d = %s;\nif %s {", in.Imm, s.as(word, y), s.as(truth, x))
+	case op == tape.Rare && !in.Wide:
+		s.line("v%d = %s;\n}", id, s.as(word, y))
+		s.values[id] = value{kind: word, name: fmt.Sprint("v", id)}
 	case op == tape.When: // every lane takes the slow side, which is a Select
 	case op == tape.Rare:
 		s.values[id] = s.values[y]

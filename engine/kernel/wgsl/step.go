@@ -9,7 +9,7 @@ import (
 
 const (
 	// MaxLength is about the most instructions that are worth translating, since a driver inlines them all.
-	MaxLength = 20000
+	MaxLength = 22000
 	// A state is a head and a tail. Increments go to the tail, which is settled into the head once in this many steps.
 	period = 8
 	// maxCarried is about as many columns as a GPU's registers hold. A compiler takes very long over more.
