@@ -76,7 +76,11 @@ func (f *finalSamples) read(r *wire.Reader) {
 func (f *finalSamples) table(m *model.Model, g goal) *api.Samples {
 	s := &api.Samples{Columns: m.CoordinateNames()}
 	for _, o := range m.Observables {
-		s.Columns = append(s.Columns, o.Name)
+		name := o.Name
+		if slices.Contains(s.Columns, name) { // as a scalar state's default observable is
+			name += ".observed"
+		}
+		s.Columns = append(s.Columns, name)
 	}
 	for f.k == g.k && len(f.parts[int64(len(s.Rows))]) > 0 {
 		s.Rows = slices.AppendSeq(s.Rows, slices.Chunk(f.parts[int64(len(s.Rows))], len(s.Columns)))

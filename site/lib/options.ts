@@ -1,7 +1,7 @@
 // The options of the verbs. What is not about workers, progress or aborting goes to the engine as it is.
 
 import type { AuditRequest } from "./results/audit.ts";
-import type { Source } from "./results/check.ts";
+import type { Source, TableSwitches } from "./results/check.ts";
 import type { LawRequest, LawResult } from "./results/law.ts";
 import type { Backend, ResultOptions, RunRequest, RunResult } from "./results/run.ts";
 import type { Axis, SweepRequest, SweepResult } from "./results/sweep.ts";
@@ -29,6 +29,8 @@ export interface Sampling {
 type Sampled<Request> = Omit<Request, "text" | "seed"> & Sampling;
 
 export interface CheckOptions extends Abortable, Omit<Source, "text"> {}
+
+export interface TableOptions extends Abortable, TableSwitches {}
 
 /** What is left out comes from the model's `run` statement. */
 export interface OpenOptions extends Abortable, Sampled<RunRequest> {}

@@ -11,6 +11,7 @@ import type {
   LawOptions,
   Sampling,
   SweepOptions,
+  TableOptions,
   TheoryOptions,
   Watchable,
 } from "./options.ts";
@@ -41,11 +42,14 @@ export async function check(text: string, options: CheckOptions = {}): Promise<C
   return quickLane.ask("check", { ...request, text }, signal);
 }
 
-/** Reads a matrix or a data set as NumPy, MATLAB, R, pandas or a spreadsheet saves it, from text or a file's bytes. */
-export function readTable(data: string | Uint8Array, { signal }: Abortable = {}): Promise<Table> {
-  return data instanceof Uint8Array
-    ? quickLane.ask("table", {}, signal, [data])
-    : quickLane.ask("table", { text: data }, signal);
+/** Reads a matrix or a data set, from text or a file's bytes. The result can go into `set` as it is. */
+export async function readTable(data: string | Uint8Array | ArrayBuffer, options: TableOptions = {}): Promise<Table> {
+  const known = ["header", "labels", "decimal", "missing", "totals", "text", "signal"];
+  const { signal, ...switches } = optionsOf("readTable", options, known);
+  if (typeof data === "string") return quickLane.ask("table", { text: data, switches }, signal);
+  const bytes = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  if (!(bytes instanceof Uint8Array)) throw refusal("readTable", data, "text, a Uint8Array or an ArrayBuffer");
+  return quickLane.ask("table", { switches }, signal, [bytes]);
 }
 
 /** Whether WebGPU has an adapter here, for `backend: "gpu"`. */

@@ -245,7 +245,7 @@ test("a table is pasted, dropped or chosen, and the page says what it skipped", 
   await shows(page, "dialog .fault", "save the table as CSV");
   await (await page.$('dialog [type="file"]')).uploadFile(new URL("fixtures/column.csv", import.meta.url).pathname);
   await shows(page, ".table-preview", "3 rows and 1 column");
-  await page.select("dialog select", "");
+  await page.select('dialog [name="target"]', "");
   await press(page, "Use the table");
   await shows(page, ".cm-line", "param data = [1.5, -2, 300]");
 });

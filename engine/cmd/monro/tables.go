@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"monro/engine/api"
+	"monro/engine/syntax"
 	"monro/engine/table"
 )
 
@@ -115,4 +116,20 @@ func (f tableFlags) readTable(name, file string, several bool) (json.RawMessage,
 		return api.Encode(read.Rows), nil
 	}
 	return api.Encode(api.TableValue{Rows: read.Rows, Columns: read.Columns}), nil
+}
+
+// describeColumn gives a column's name and its first levels, as the language writes them.
+func describeColumn(column api.Column) string {
+	const most = 8
+	if column.Levels == nil {
+		return syntax.Quote(column.Name)
+	}
+	var levels []string
+	for _, level := range column.Levels[:min(len(column.Levels), most)] {
+		levels = append(levels, syntax.Quote(level))
+	}
+	if len(column.Levels) > most {
+		levels = append(levels, fmt.Sprintf("… %d in all", len(column.Levels)))
+	}
+	return fmt.Sprintf("%s in [%s]", syntax.Quote(column.Name), strings.Join(levels, ", "))
 }

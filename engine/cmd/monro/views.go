@@ -36,6 +36,9 @@ func (v checkView) sheet() sheet {
 			description += " in " + treeOf(param.Range).brief()
 		}
 		add("param", param.Name, description)
+		for j, column := range param.Columns {
+			add("column", fmt.Sprintf("%s[:, %d]", param.Name, j+1), describeColumn(column))
+		}
 	}
 	for _, step := range v.Steps {
 		add("step", step.Name, map[bool]string{true: "constant", false: "changes with k"}[step.Constant])

@@ -40,7 +40,7 @@ export class MissingTable extends ModelError {
 }
 
 /** Stored models may mark a placeholder by a comment on zeros, which the engine would take at their word. */
-const isPlaceholder = ({ value, comment }: Declaration): boolean =>
+export const isPlaceholder = ({ value, comment }: Declaration): boolean =>
   value === "=table()" || (value.includes("zeros(") && comment.includes("replaced by a table"));
 
 export function requireTables({ text, set }: Inputs): void {

@@ -1,21 +1,23 @@
 // Drop, choose or paste a table, see how it was read, and give it to a parameter.
 
-import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { type CheckResult, readTable, type Table } from "../../lib/monro.ts";
+import type { JSX, TargetedMouseEvent } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { readTable, type Table, type TableSwitches } from "../../lib/monro.ts";
 import { readable } from "../files.ts";
 import { useLoaded } from "../hooks.ts";
 import type { Lab } from "../lab/lab.ts";
+import { quoted } from "../value.ts";
 import { Dialog } from "../widgets/index.ts";
 import { writeNumber } from "../widgets/numbers.ts";
 import { shapeOf } from "./Parameters.tsx";
-import { withNewTable, withTable } from "./tables.ts";
+import { reworded, Switches } from "./TableSwitches.tsx";
+import { freeName, isTaken, tableValue, targetsOf, withNewTable, withTable } from "./tables.ts";
 
 /** Pasted text longer than this is read without being shown, which would be slow. */
 const longestShown = 20_000;
 const previewSize = 6;
 
-function Preview({ table: { rows, notes } }: { table: Table }): JSX.Element {
+function Preview({ table: { rows, columns, notes } }: { table: Table }): JSX.Element {
   const width = rows[0].length;
   const plural = (n: number, noun: string): string => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
   return (
@@ -28,16 +30,27 @@ function Preview({ table: { rows, notes } }: { table: Table }): JSX.Element {
       {notes.length > 0 && (
         <ul class="note">
           {notes.map((note) => (
-            <li key={note}>{note}</li>
+            <li key={note}>{reworded(note)}</li>
           ))}
         </ul>
       )}
       <table aria-label="The table's first entries">
+        {columns?.some(({ name }) => name) && (
+          <thead>
+            <tr>
+              {columns.slice(0, previewSize).map(({ name }, j) => (
+                <th key={j} scope="col">
+                  {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+        )}
         <tbody>
           {rows.slice(0, previewSize).map((row, i) => (
             <tr key={i}>
               {row.slice(0, previewSize).map((value, j) => (
-                <td key={j}>{writeNumber(Number(value.toPrecision(5)))}</td>
+                <td key={j}>{columns?.[j].levels?.[value - 1] ?? writeNumber(Number(value.toPrecision(5)))}</td>
               ))}
               {width > previewSize && <td>…</td>}
             </tr>
@@ -53,11 +66,18 @@ function Preview({ table: { rows, notes } }: { table: Table }): JSX.Element {
   );
 }
 
-function freeName(checked: CheckResult | undefined): string {
-  const taken = new Set(checked?.names.map(({ name }) => name));
-  let name = "data";
-  for (let n = 2; taken.has(name); n++) name = `data${n}`;
-  return name;
+/** Ways to use a new parameter in the text, for the table that it would hold. */
+function usesOf(name: string, table: Table | undefined): string[] {
+  const value = table && tableValue(table, true);
+  if (Array.isArray(value) && !Array.isArray(value[0])) return [`${name}[i]`];
+  const columns = table?.columns ?? [];
+  const column = (j: number): string => `${name}[:, ${columns[j].name ? quoted(columns[j].name) : j + 1}]`;
+  const [named, coded] = [columns.findIndex(({ name }) => name), columns.findIndex(({ levels }) => levels)];
+  const uses = [
+    ...(named < 0 ? [] : [column(named)]),
+    ...(coded < 0 ? [] : [`${column(coded)} == ${quoted(columns[coded].levels?.[0] ?? "")}`]),
+  ];
+  return uses.length > 0 ? uses : [`chain z = ${name}`, `${name}[i, 1]`];
 }
 
 export interface TableRequest {
@@ -72,46 +92,56 @@ interface TableDialogProps extends TableRequest {
 }
 
 export function TableDialog({ lab, name, file, onClose }: TableDialogProps): JSX.Element {
-  const checked = lab.described.value;
-  const arrays = checked?.params.filter(({ value }) => Array.isArray(value)) ?? [];
+  const { text } = lab.settings.value;
+  const targets = useMemo(() => targetsOf(lab.settings.peek(), lab.described.peek()), [text, lab.described.value]);
   const [source, setSource] = useState<File | string>(file ?? "");
-  const [target, setTarget] = useState(name ?? arrays[0]?.name ?? "");
-  const [newName, setNewName] = useState(() => freeName(checked));
+  const [switches, setSwitches] = useState<TableSwitches>({});
+  const [target, setTarget] = useState(name ?? targets[0]?.name ?? "");
+  const [newName, setNewName] = useState(() => freeName(text));
   const { value: read, error } = useLoaded(async () => {
     const content = typeof source === "string" ? source : new Uint8Array(await readable(source).arrayBuffer());
-    return source === "" ? undefined : { source, table: await readTable(content) };
-  }, [source]);
-  const table = read?.source === source ? read.table : undefined;
-  const param = arrays.find(({ name }) => name === target);
+    return source === "" ? undefined : { source, switches, table: await readTable(content, switches) };
+  }, [source, switches]);
+  const table = read?.source === source && read.switches === switches ? read.table : undefined;
+  const param = targets.find(({ name }) => name === target);
+  const taken = !param && isTaken(text, newName);
 
-  const use = (event: Event): void => {
+  // Switches that suited one file could misread the next.
+  const [files, setFiles] = useState(0);
+  const setFile = (chosen: File | ""): void => {
+    setSource(chosen);
+    setSwitches({});
+    setFiles(files + 1);
+  };
+  // A sandboxed frame submits no form, so this answers the button's click, which Enter in a field makes too.
+  const use = (event: TargetedMouseEvent<HTMLButtonElement>): void => {
     event.preventDefault();
-    if (!table) return;
+    if (!table || !event.currentTarget.form?.reportValidity()) return;
     const settings = lab.settings.peek();
-    lab.change(param ? withTable(settings, param, table.rows) : withNewTable(settings, newName, table.rows));
+    lab.change(param ? withTable(settings, param, table) : withNewTable(settings, newName, table));
     if (!param) lab.setOption("edit", true);
     onClose();
   };
   const onPaste = (event: ClipboardEvent): void => {
-    const text = event.clipboardData?.getData("text") ?? "";
-    if (text.length <= longestShown) return;
+    const pasted = event.clipboardData?.getData("text") ?? "";
+    if (pasted.length <= longestShown) return;
     event.preventDefault();
-    setSource(new File([text], "The pasted text"));
+    setFile(new File([pasted], "The pasted text"));
   };
   const onDrop = (event: DragEvent): void => {
     const dropped = event.dataTransfer?.files[0];
     if (!dropped) return;
     event.preventDefault();
     event.stopPropagation();
-    setSource(dropped);
+    setFile(dropped);
   };
 
   return (
     <Dialog title="Load a table" onClose={onClose}>
-      <form onSubmit={use} onDrop={onDrop}>
+      <form onDrop={onDrop}>
         <p class="note">
-          A transition matrix or a data set, as NumPy, MATLAB, R, pandas or a spreadsheet saves it. It stays on this
-          computer.
+          A transition matrix or a data set: CSV and its kin, LIBSVM, .npy or Matrix Market, plain or compressed. It
+          stays on this computer.
         </p>
         <textarea
           rows={5}
@@ -125,16 +155,19 @@ export function TableDialog({ lab, name, file, onClose }: TableDialogProps): JSX
         <input
           type="file"
           aria-label="Choose a file"
-          onChange={(event) => setSource(event.currentTarget.files?.[0] ?? "")}
+          onChange={(event) => setFile(event.currentTarget.files?.[0] ?? "")}
         />
-        <div role="status">{error ? <p class="fault">{error}</p> : read && <Preview table={read.table} />}</div>
+        {source !== "" && <Switches key={files} switches={switches} onChange={setSwitches} />}
+        <div role="status">
+          {error ? <p class="fault">{reworded(error)}</p> : read && <Preview table={read.table} />}
+        </div>
         <div class="controls">
           <label>
             Use it as
-            <select value={target} onChange={(event) => setTarget(event.currentTarget.value)}>
-              {arrays.map(({ name, value }) => (
+            <select name="target" value={target} onChange={(event) => setTarget(event.currentTarget.value)}>
+              {targets.map(({ name, value }) => (
                 <option key={name} value={name}>
-                  {name} (now {shapeOf(value as number[])})
+                  {value ? `${name} (now ${shapeOf(value)})` : name}
                 </option>
               ))}
               <option value="">a new parameter</option>
@@ -154,13 +187,15 @@ export function TableDialog({ lab, name, file, onClose }: TableDialogProps): JSX
               />
             </label>
           )}
-          <button type="submit" class="primary" disabled={!table}>
+          <button type="submit" class="primary" disabled={!table || taken} onClick={use}>
             Use the table
           </button>
         </div>
-        {!param && (
+        {taken && <p class="fault">The name {newName} is taken: choose another.</p>}
+        {!param && !taken && (
           <p class="note">
-            Then use it in the text, as in <code>chain z = {newName}</code> or <code>{newName}[i, 1]</code>.
+            Then use it in the text, as in{" "}
+            {usesOf(newName, table).flatMap((example, i) => [i > 0 && " or ", <code key={example}>{example}</code>])}.
           </p>
         )}
       </form>

@@ -1,31 +1,62 @@
 // Putting a table into a model.
 
-import type { Param } from "../../lib/monro.ts";
+import { declarations } from "../../editor/declarations.ts";
+import type { CheckResult, Param, Table } from "../../lib/monro.ts";
+import { isPlaceholder } from "../lab/overrides.ts";
 import type { Settings } from "../lab/settings.ts";
+import { literal, sizeOf, type Value } from "../value.ts";
 
 /** A table with more entries than this stays out of the text. */
 const mostWritten = 400;
 
-const isLine = (rows: number[][]): boolean => rows.length === 1 || rows[0].length === 1;
+/** A parameter that can take a table. It has no value while it waits for one. */
+export interface Target {
+  name: string;
+  value?: number[] | number[][];
+}
 
-/** The settings with a table as a parameter's value. One row or column stands for a vector, where it was one. */
-export function withTable({ set }: Settings, param: Param, rows: number[][]): Partial<Settings> {
-  const vector = Array.isArray(param.value) && !Array.isArray(param.value[0]);
-  return { set: { ...set, [param.name]: vector && isLine(rows) ? rows.flat() : rows } };
+/** The parameters that wait for a table, and then the vectors and matrices. */
+export function targetsOf({ text, set }: Settings, checked: CheckResult | undefined): Target[] {
+  const arrays = (checked?.params ?? []).flatMap(({ name, value }) => (Array.isArray(value) ? { name, value } : []));
+  const placeholders = declarations(text).filter(isPlaceholder);
+  const waiting = placeholders.filter(({ name }) => !Object.hasOwn(set, name));
+  const all: Target[] = [...waiting, ...arrays, ...placeholders].map((found) =>
+    "keyword" in found ? { name: found.name } : found,
+  );
+  return all.filter(({ name }, i) => all.findIndex((other) => other.name === name) === i);
+}
+
+/** The first of data, data2, … that the text does not define. */
+export function freeName(text: string): string {
+  let name = "data";
+  for (let n = 2; isTaken(text, name); n++) name = `data${n}`;
+  return name;
+}
+
+export const isTaken = (text: string, name: string): boolean =>
+  name === "k" || declarations(text).some((found) => found.name === name && found.keyword !== "observe");
+
+/** A table as a value. Where a vector is wanted, one row or column of numbers is one. */
+export function tableValue({ rows, columns }: Table, wantsVector: boolean): Value {
+  const isLine = rows.length === 1 || rows[0].length === 1;
+  if (wantsVector && isLine && !columns?.some(({ levels }) => levels)) return rows.flat();
+  return columns ? { rows, columns } : rows;
+}
+
+/** The settings with a table as a parameter's value. */
+export function withTable({ set }: Settings, { name, value }: Target, table: Table): Partial<Settings> {
+  return { set: { ...set, [name]: tableValue(table, value !== undefined && !Array.isArray(value[0])) } };
+}
+
+function rowByRow(value: Param["value"]): string {
+  if (!Array.isArray(value)) return String(value);
+  return `[${value.map(rowByRow).join(Array.isArray(value[0]) ? ",\n  " : ", ")}]`;
 }
 
 /** The settings with a table as a new parameter, declared on the first line so that every other can use it. */
-export function withNewTable({ text, set }: Settings, name: string, rows: number[][]): Partial<Settings> {
-  const line = isLine(rows);
-  const [height, width] = [rows.length, rows[0].length];
-  if (height * width > mostWritten) {
-    const size = line ? height * width : `${height}, ${width}`;
-    return {
-      text: `param ${name} = zeros(${size})  # replaced by a table\n${text}`,
-      set: { ...set, [name]: line ? rows.flat() : rows },
-    };
-  }
-  const list = (row: number[]): string => `[${row.join(", ")}]`;
-  const literal = line ? list(rows.flat()) : `[${rows.map(list).join(",\n  ")}]`;
-  return { text: `param ${name} = ${literal}\n${text}` };
+export function withNewTable({ text, set }: Settings, name: string, table: Table): Partial<Settings> {
+  const value = tableValue(table, true);
+  return sizeOf(value) > mostWritten
+    ? { text: `param ${name} = table()\n${text}`, set: { ...set, [name]: value } }
+    : { text: `param ${name} = ${literal(value, rowByRow)}\n${text}` };
 }
