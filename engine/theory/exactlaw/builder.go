@@ -17,10 +17,9 @@ func newOperator(s *Scalar, g grid) (*operator, error) {
 	}
 	b := &builder{budget: s.budget, operator: &operator{Chain: s.Chain, grid: g, lost: make([]loss, g.n*states)}, stride: g.n + 6*halfStencil}
 	b.sums, b.begun = make([]float64, states*b.stride), make([]bool, states*b.stride)
-	var moves []Move
 	for node, begun := 0, s.work; node < g.n; node++ {
-		var err error
-		if moves, err = s.Moves(g.at(node), moves[:0]); err != nil {
+		moves, err := s.Moves(g.at(node))
+		if err != nil {
 			return nil, err
 		}
 		for i, m := range moves {

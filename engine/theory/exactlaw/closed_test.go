@@ -29,7 +29,7 @@ func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product
 	chain := markov.New(p)
 	pi, _ := chain.Stationary()
 	noise := chain.Centre(dense.Transpose([][]float64{xi}))
-	source := Source{Chain: Chain{pi, p}}
+	source := Source{Chain: Chain{pi, chain}}
 	for z, v := range chain.Poisson(noise) {
 		sigma += pi[z] * noise[z][0] * (v[0] - noise[z][0]/2)
 		source.Jumps = append(source.Jumps, Jump{From: z, To: z, Probability: 1, Shift: []float64{math.Sqrt(alpha) * noise[z][0]}})
@@ -46,7 +46,7 @@ func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product
 	if err != nil {
 		t.Fatal(err)
 	}
-	scalar := Scalar{budget: &budget{}, Chain: source.Chain, Rate: min(alpha, 2-alpha), Moves: func(y float64, moves []Move) ([]Move, error) {
+	scalar := Scalar{budget: &budget{}, Chain: source.Chain, Rate: min(alpha, 2-alpha), Moves: func(y float64) (moves []Move, _ error) {
 		for z, j := range source.Jumps {
 			moves = append(moves, Move{z, z, 1, j.Shift[0] - alpha*y, 0})
 		}

@@ -1,7 +1,6 @@
 package exactlaw
 
 import (
-	"cmp"
 	"errors"
 	"math"
 
@@ -35,22 +34,20 @@ func (s *Scalar) onLattice(origin, sigma float64) (*api.StationaryLaw, error) {
 
 // guessSpacing finds the greatest common divisor of the moves from some points. Those from every node must bear it out.
 func (s *Scalar) guessSpacing(sigma float64) (spacing float64, err error) {
-	var moves []Move
-	for y := -12.0; y <= 12; y += 0.25 {
-		if moves, err = s.Moves(y*sigma, moves); err != nil || s.afford(0, 5*float64(len(moves))) != nil {
-			return 0, cmp.Or(err, errCostly)
-		}
-	}
 	size := 0.0
-	for _, m := range moves {
-		size = max(size, math.Abs(m.Shift))
-	}
-	for _, m := range moves {
-		for other := m.Shift; math.Abs(other) > tolerance.OnLattice*size; {
-			spacing, other = math.Abs(other), math.Remainder(spacing, other)
+	for y := -12.0; y <= 12 && err == nil; y += 0.25 {
+		var moves []Move
+		moves, err = s.Moves(y * sigma)
+		for _, m := range moves {
+			size = max(size, math.Abs(m.Shift))
+		}
+		for _, m := range moves {
+			for other := m.Shift; math.Abs(other) > tolerance.OnLattice*size; {
+				spacing, other = math.Abs(other), math.Remainder(spacing, other)
+			}
 		}
 	}
-	return size / math.Round(size/spacing), nil
+	return size / math.Round(size/spacing), err
 }
 
 func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*api.StationaryLaw, error) {

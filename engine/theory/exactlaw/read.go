@@ -65,7 +65,6 @@ func Of(m *model.Model, t Target) (*api.StationaryLaw, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.smallStep = len(r.coords) == 1 && t.Alpha*t.curvature(r.coords[0]) < 0.005
 	result, err := r.converge(&t)
 	if err != nil {
 		return nil, err
@@ -81,18 +80,18 @@ func Of(m *model.Model, t Target) (*api.StationaryLaw, error) {
 }
 
 // solve chooses the method.
-func (r *update) solve(t *Target, fineness float64) (result *api.StationaryLaw, err error) {
+func (r *update) solve(t *Target) (result *api.StationaryLaw, err error) {
 	drift, linear := r.drift()
 	switch scalar := len(r.coords) == 1; {
 	case !linear && !scalar:
 		return nil, errShape
 	case linear:
-		result, err = r.solveLinear(t, drift, fineness)
+		result, err = r.solveLinear(t, drift)
 		if !scalar || !errors.Is(err, errCostly) {
 			return result, err
 		}
 	}
-	return r.solveScalar(t, fineness)
+	return r.solveScalar(t)
 }
 
 // drift returns the constant matrix B if the increment is Bx plus noise whose law does not read x.
@@ -111,8 +110,8 @@ func (r *update) drift() ([][]float64, bool) {
 	return drift, true
 }
 
-func (r *update) solveLinear(t *Target, drift [][]float64, fineness float64) (*api.StationaryLaw, error) {
-	l, err := r.linear(drift, fineness)
+func (r *update) solveLinear(t *Target, drift [][]float64) (*api.StationaryLaw, error) {
+	l, err := r.linear(drift)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +120,7 @@ func (r *update) solveLinear(t *Target, drift [][]float64, fineness float64) (*a
 		return nil, err
 	}
 	if len(r.coords) == 1 && begun.needsManyTerms() {
-		if result, err := r.solveScalar(t, fineness); err == nil {
+		if result, err := r.solveScalar(t); err == nil {
 			return result, nil
 		}
 	}
@@ -141,13 +140,13 @@ func (r *update) projection(t *Target, direction []float64) Projection {
 }
 
 // linear reads the noise as independent sources.
-func (r *update) linear(drift [][]float64, fineness float64) (*Linear, error) {
+func (r *update) linear(drift [][]float64) (*Linear, error) {
 	noise := r.Graph.Substitute(r.increments, expr.Pairs(r.leaves, make([]expr.Expr, len(r.leaves))))
 	// Parts with one outcome, which is a shift and some loads, all go into the first source.
 	plain := Jump{Probability: 1, Shift: make([]float64, len(noise))}
 	sources := []Source{{Chain: Chain{Stationary: []float64{1}}}}
 	for _, part := range r.independentParts(noise) {
-		source, err := r.source(part, fineness)
+		source, err := r.source(part)
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +162,7 @@ func (r *update) linear(drift [][]float64, fineness float64) (*Linear, error) {
 }
 
 // source lists the jumps of some noise. Continuous draws in which it is affine become loads.
-func (r *update) source(noise []expr.Expr, fineness float64) (s Source, err error) {
+func (r *update) source(noise []expr.Expr) (s Source, err error) {
 	g, d := r.Graph, len(noise)
 	draws := r.affineDraws(noise, model.Normal, model.Uniform, model.Laplace)
 	middle, laws := map[expr.Expr]expr.Expr{}, make([]law.Law, len(draws))
@@ -172,14 +171,11 @@ func (r *update) source(noise []expr.Expr, fineness float64) (s Source, err erro
 		laws[i] = law.Of(r.Draws[g.Node(leaf).Index])
 		middle[leaf], roots = expr.Const(laws[i].Mean()), append(roots, g.Derivative(noise, leaf)...)
 	}
-	o, err := r.newOutcomes(g.Substitute(roots, middle), origin, fineness)
+	o, err := r.newOutcomes(g.Substitute(roots, middle), origin)
 	if err != nil {
 		return s, err
 	}
-	o.visit(origin, func(from, to int, probability float64, values []float64) {
-		if err = r.afford(0, float64(len(s.Jumps)*(len(values)+10*len(draws)+10))); err != nil {
-			return
-		}
+	err = o.visit(origin, func(from, to int, probability float64, values []float64) {
 		vectors := dense.Zeros(len(draws)+1, d)
 		jump := Jump{From: from, To: to, Probability: probability, Shift: vectors[0]}
 		for i, vector := range vectors {
@@ -193,10 +189,10 @@ func (r *update) source(noise []expr.Expr, fineness float64) (s Source, err erro
 	return s, err
 }
 
-func (r *update) solveScalar(t *Target, fineness float64) (*api.StationaryLaw, error) {
+func (r *update) solveScalar(t *Target) (*api.StationaryLaw, error) {
 	i := slices.Index(t.Coords, r.coords[0])
 	move := r.pooled()
-	o, err := r.newOutcomes(move, t.Root[i:i+1], fineness)
+	o, err := r.newOutcomes(move, t.Root[i:i+1])
 	if err != nil {
 		return nil, err
 	}
@@ -205,28 +201,40 @@ func (r *update) solveScalar(t *Target, fineness float64) (*api.StationaryLaw, e
 	if s.Rate > 1 {
 		s.Rate = max(2-s.Rate, 0.02)
 	}
-	s.Moves = func(y float64, moves []Move) ([]Move, error) {
-		o.visit([]float64{root + scale*y}, func(from, to int, probability float64, values []float64) {
-			moves = append(moves, Move{from, to, probability, values[0] / scale, math.Abs(values[1] / scale)})
-		})
-		r.work, o.work = r.work+o.work, 0
-		return moves, nil
+	known, kept, last := map[float64][]Move{}, 0, []Move{} // a finer grid has the nodes of a coarser one
+	s.Moves = func(y float64) (moves []Move, err error) {
+		if moves = known[y]; moves == nil {
+			moves = make([]Move, 0, len(last))
+			err = o.visit([]float64{root + scale*y}, func(from, to int, probability float64, values []float64) {
+				moves = append(moves, Move{from, to, probability, values[0] / scale, math.Sqrt(values[1]) / math.Abs(scale)})
+			})
+			last = moves
+			if kept += len(moves); kept < mostEntries/20 && err == nil {
+				known[y] = moves
+			}
+		}
+		return moves, err
 	}
+	sums := slices.DeleteFunc(r.Graph.Order(slices.Concat(move, r.laws(move...))...), func(e expr.Expr) bool {
+		return r.Graph.Reads(e) != expr.KindsOf(expr.State) || !slices.Contains([]expr.Op{expr.State, expr.Add, expr.Sub}, r.Graph.Node(e).Op)
+	})
+	landmarks := r.Graph.Compile(r.leaves, sums).Native()
+	s.Landmarks = func(y float64) []float64 { return landmarks.Eval([]float64{root + scale*y}, nil) }
 	s.Rounding = 2e-16 * math.Abs(root/scale)
 	if r.subtracted {
 		s.Rounding += (s.Rounding + 2e-16*sigma) * s.relaxation()
 	}
-	if !o.quadrature && move[1] == expr.Zero && zero(r.Graph.Derivative(r.increments, r.leaves[0])) {
+	if o.q.Discrete && move[1] == expr.Zero && r.Graph.Derivative(r.increments, r.leaves[0])[0] == expr.Zero {
 		return s.onLattice((r.Start(r.coords[0]).Value()-root)/scale, sigma)
 	}
 	return s.Law(sigma)
 }
 
-// pooled writes a scalar's increment as a shift, and the deviation of the sum of the normal draws in which it is affine.
+// pooled writes a scalar's increment as a shift, and the variance of the sum of the normal draws in which it is affine.
 func (r *update) pooled() []expr.Expr {
 	g := r.Graph
 	draws := r.affineDraws(r.increments, model.Normal)
 	slopes := g.Gradient(r.increments[0], draws)
-	parts := []expr.Expr{r.increments[0], g.Unary(expr.Sqrt, g.Dot(slopes, slopes))}
+	parts := []expr.Expr{r.increments[0], g.Dot(slopes, slopes)}
 	return g.Substitute(parts, expr.Pairs(draws, make([]expr.Expr, len(draws))))
 }

@@ -175,6 +175,12 @@ func TestMultiplicativeNoise(t *testing.T) {
 	reference.Within(t, "E Y²", law.Moments[1], 1/(2-3*0.02), 1e-7)
 }
 
+// A bounded function of a draw may have any tails: this one is uniform on (−1, 1).
+func TestClippedStudentNoise(t *testing.T) {
+	const update = "\nstate x = 0\nx += alpha * (u - x)"
+	agree(t, scalar(0.01, 0, 1, 1.0/6), "noise u ~ uniform(-1, 1)"+update, "noise s ~ student(2)\nlet u = s / sqrt(2 + s^2)"+update)
+}
+
 func TestImplicitUpdate(t *testing.T) {
 	law := solve(t, "noise e ~ normal(0, 1)\nstate x = 0\nx' = (x + alpha * e) / (1 + alpha)", scalar(0.01, 0, 1, 0.5))
 	covers(t, law.W1, betweenGaussians(1/2.01, 0.5), 1e-6)
@@ -247,11 +253,12 @@ func TestDeclines(t *testing.T) {
 	}{
 		{start + "x += alpha * (e - x)", 2.1, errUnstable},
 		{start + "x += alpha * (10 * e - x - x^3)", 0.2, errEscapes},
+		{start + "x += alpha * (e - x + if(abs(x - 0.0517) < 1e-6, 100, 0))", 0.01, errNarrow},
+		{start + "x += alpha * (e - x + 100 * exp(-((x - 0.0517) / 1e-6)^2))", 0.01, errNarrow},
 		{start + "x += alpha * (e - x + 1 / (k + 1))", 0.1, errTime},
 		{start + "state u = 0\nu' = u / 2 + e\nx += alpha * (u - x - x^3)", 0.1, errShape},
-		{"noise e ~ student(5)\nstate x = 0\nx += alpha * (e - x)", 0.1, errHeavy},
 		{"noise e ~ normal(0, 1)\nstate x ~ normal(0, 1)\nx += alpha * sign(e - x)", 0.1, errStart},
-		{"noise i[5] ~ index(100)\nstate x = 0\nx += alpha * (sin(sum(i)) - x)", 0.1, errCostly},
+		{"noise i[3] ~ index(100)\nstate x = 0\nx += alpha * (sin(sum(i)) - x)", 0.1, errCostly},
 	} {
 		if _, err := attempt(t, c.text, scalar(c.alpha, 0, 1, 0.5)); !errors.Is(err, c.want) {
 			t.Errorf("got %v, want %v, for\n%s", err, c.want, c.text)

@@ -3,10 +3,13 @@ package exactlaw
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"monro/engine/api"
 	"monro/engine/theory/tolerance"
 )
+
+var errNarrow = errors.New("the update has a bump or a window narrower than the finest grid")
 
 var errEscapes = errors.New("at this step size paths stray too far from the root for a grid to hold their law")
 
@@ -14,8 +17,10 @@ var errEscapes = errors.New("at this step size paths stray too far from the root
 type Scalar struct {
 	*budget
 	Chain
-	// Moves appends the outcomes of a step from y to moves. Those from each chain state come together, and have total probability 1.
-	Moves func(y float64, moves []Move) ([]Move, error)
+	// Moves returns the outcomes of a step from y. Those from each chain state come together, and have total probability 1.
+	Moves func(y float64) ([]Move, error)
+	// Landmarks, if set, returns expressions in y near whose zeros the moves may change fast.
+	Landmarks func(y float64) []float64
 	// Rate is the share of a small displacement that one step removes.
 	Rate float64
 	// Rounding is how far the errors of Moves may shift the law.
@@ -59,6 +64,9 @@ func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
 		}
 		grids = append([]measured{coarser.measure(sigma)}, grids...)
 	}
+	if s.Landmarks != nil && s.missesFeature(l) {
+		return nil, errNarrow
+	}
 	top := grids[len(grids)-1]
 	w1, floor := s.estimate(grids)
 	w1.Error += floor
@@ -67,6 +75,36 @@ func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
 		result.Sine = math.NaN()
 	}
 	return result, nil
+}
+
+// missesFeature reports whether, at a landmark, the moves are far from what the nodes on each side would suggest.
+// Grids that all step over such a bump agree with each other.
+func (s *Scalar) missesFeature(l *level) bool {
+	size := func(y float64) (sum float64) {
+		moves, _ := s.Moves(y)
+		for _, m := range moves {
+			sum += s.Stationary[m.From] * m.Probability * (m.Shift + m.Spread)
+		}
+		return sum
+	}
+	first, last := l.core()
+	for i, after := first, s.Landmarks(l.at(first)); i < last && s.afford(0, 0) == nil; i++ {
+		before := after
+		after = s.Landmarks(l.at(i + 1))
+		for j, v := range before {
+			if !(v*after[j] < 0) {
+				continue
+			}
+			near := []float64{size(l.at(i - 1)), size(l.at(i)), size(l.at(i + 1)), size(l.at(i + 2))}
+			low, high, y := slices.Min(near), slices.Max(near), l.at(i)+l.step*v/(v-after[j])
+			for _, side := range []float64{-1e-9, 1e-9} {
+				if math.Abs(size(y+side*l.step)-(low+high)/2) > high-low+l.step*s.Rate {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // measured is what one grid makes of the law.

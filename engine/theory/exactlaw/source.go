@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"monro/engine/law"
+	"monro/engine/markov"
 	"monro/engine/model"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,14 +15,14 @@ import (
 // Noise that reads only the present state has To = From and Then = P. Noise on transitions has no Then.
 type Chain struct {
 	Stationary []float64
-	Then       [][]float64
+	Then       *markov.Chain
 }
 
 // mixCost is the work of applying Then to one vector.
 func (c Chain) mixCost() float64 {
 	cost := 0
-	for _, row := range c.Then {
-		cost += floats.Count(func(p float64) bool { return p != 0 }, row)
+	for z := 0; c.Then != nil && z < c.Then.Len(); z++ {
+		cost += len(c.Then.Next(z))
 	}
 	return float64(cost)
 }
@@ -32,10 +33,8 @@ func (c Chain) land(to int, visit func(state int, probability float64)) {
 		visit(to, 1)
 		return
 	}
-	for state, p := range c.Then[to] {
-		if p != 0 {
-			visit(state, p)
-		}
+	for _, state := range c.Then.Next(to) {
+		visit(state, c.Then.Matrix()[to][state])
 	}
 }
 

@@ -32,11 +32,13 @@ func ring(states, d int, size float64, onTransitions bool) Source {
 			}
 		}
 		if !onTransitions {
-			s.Then = p
 			jump(z, z, 1)
 		}
 	}
-	s.Stationary, _ = markov.New(p).Stationary()
+	chain := markov.New(p)
+	if s.Stationary, _ = chain.Stationary(); !onTransitions {
+		s.Then = chain
+	}
 	centred, _ := s.centred()
 	return *centred
 }

@@ -66,16 +66,13 @@ func (t *transfer) step(weight []float64) {
 	if t.Then == nil {
 		return
 	}
-	for from, row := range t.Then {
-		for to, p := range row {
-			if p == 0 {
-				continue
-			}
-			target := t.next[to][:len(t.q[from])]
-			for f, q := range t.q[from] {
+	for from, row := range t.q {
+		t.land(from, func(to int, p float64) {
+			target := t.next[to][:len(row)]
+			for f, q := range row {
 				target[f] += complex(p*real(q), p*imag(q))
 			}
-		}
+		})
 	}
 	t.swap()
 }

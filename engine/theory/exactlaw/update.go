@@ -22,10 +22,9 @@ type update struct {
 	coords     []int
 	leaves     []expr.Expr
 	increments []expr.Expr // x′ − x, with the step sizes bound
-	// misfit is the largest relative error of a quadrature's moments, or 0 if there is none. wanted is what will do.
-	misfit, wanted float64
-	smallStep      bool // a step moves the state so little that a few nodes serve for a draw
-	subtracted     bool // some increment is a plain difference, and so has the rounding error of x
+	fineness   float64     // of the rules for continuous draws
+	refinable  bool        // some outcomes rest on such a rule, which could be finer
+	subtracted bool        // some increment is a plain difference, and so has the rounding error of x
 }
 
 func newUpdate(m *model.Model, coords []int) (*update, error) {

@@ -21,8 +21,9 @@ func worstOf(m *model.Model, t *Target, own api.Estimate) *api.WorstDirection {
 	if !linear {
 		return nil
 	}
-	l, err := r.linear(drift, 1)
-	if err != nil || r.misfit > 0 {
+	r.fineness = 1
+	l, err := r.linear(drift)
+	if err != nil || r.refinable {
 		return nil
 	}
 	l.work = 0

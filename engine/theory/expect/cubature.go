@@ -58,7 +58,7 @@ func (q *Quadrature) addCubature(p *part) error {
 		degree = slices.Max(g.Degree(q.values, leaves))
 	}
 	p.linear = degree <= 1 && len(p.discrete)+len(p.integrated) == 0
-	if degree *= q.order; degree > maxDegree {
+	if degree *= q.order; degree > maxDegree && q.fineness == 0 {
 		return theory.Undecided(api.Affordable, "the noise is a polynomial of degree above %d in %s", maxDegree/q.order, p.polynomial[0].Name)
 	}
 	differences := make([][][]atom, len(leaves))
@@ -69,7 +69,12 @@ func (q *Quadrature) addCubature(p *part) error {
 		}
 		differences[i] = refinements(v.law, own/2)
 	}
-	if p.rule = smolyak(p.polynomial, differences, degree/2); p.rule == nil {
+	if q.fineness > 0 {
+		p.rule = q.productRule(p.polynomial, degree)
+	} else {
+		p.rule = smolyak(p.polynomial, differences, degree/2)
+	}
+	if p.rule == nil {
 		return q.tooCostly()
 	}
 	for _, point := range p.rule {

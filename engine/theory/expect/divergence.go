@@ -17,7 +17,7 @@ import (
 const maxPoles = 12
 
 func (q *Quadrature) momentName() string {
-	return [...]string{1: "mean", 2: "variance", 3: "third moment"}[q.order]
+	return [...]string{1: "mean", 2: "variance", 3: "third moment", 4: "fourth moment"}[q.order]
 }
 
 // divergence looks for proof that a moment is infinite: the leading term of a value is not integrable in a tail of one

@@ -10,5 +10,6 @@
 //     Its nodes are then visited (nodes.go).
 //   - Draws that enter polynomially get a rule that is exact (cubature.go).
 //
+// NewOutcomes (outcomes.go) takes all draws as one part, so that its nodes are the outcomes of a step.
 // Where a mesh fails, divergence.go tells a moment that is infinite from one that was not computed.
 package expect

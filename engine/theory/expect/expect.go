@@ -23,13 +23,15 @@ type Quadrature struct {
 	Paired     bool  // whether any node gives the next state of the joint chain; those of parts[0] then do
 	Native     bool  // has no effect
 	Signed     bool  // take probabilities outside [0, 1] as signed weights, but for the moves of a controlled chain
+	Discrete   bool  // of NewOutcomes: the values are constant in each continuous draw, but for jumps
 	Work       int   // the operations done so far
 
 	m        *model.Model
 	inputs   []expr.Expr
 	values   []expr.Expr
 	order    int
-	draws    []int // those that the values depend on
+	fineness float64 // above 0 for NewOutcomes
+	draws    []int   // those that the values depend on
 	parts    []*part
 	rotated  bool
 	anchor   []float64
@@ -56,13 +58,9 @@ type Node struct {
 // Its nodes give the right expectation for any polynomial in the values of degree up to order, which is 1, 2 or 3.
 // From order 2 on, one factor of a term may be any function of the chains' next state.
 func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, error) {
-	q := &Quadrature{m: m, inputs: inputs, values: values, order: order, Size: 1}
-	q.Chains, _ = Sources(m, values)
-	for _, c := range q.Chains {
-		q.Controlled = q.Controlled || m.Chains[c].P == nil
-		if q.Size *= m.Chains[c].Size; q.Size > maxJoint && len(q.Chains) > 1 {
-			return nil, theory.Undecided(api.Affordable, "the chains together have more than %d states", maxJoint)
-		}
+	q, err := start(m, inputs, values, order)
+	if err != nil {
+		return nil, err
 	}
 	if q.values = multiplySigns(m, values); order == 1 {
 		q.values = averageTables(m, q.values)
@@ -71,6 +69,19 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 	q.shear()
 	if err := q.plan(); err != nil {
 		return nil, err
+	}
+	return q, nil
+}
+
+// start finds the chains behind the values.
+func start(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, error) {
+	q := &Quadrature{m: m, inputs: inputs, values: values, order: order, Size: 1}
+	q.Chains, _ = Sources(m, values)
+	for _, c := range q.Chains {
+		q.Controlled = q.Controlled || m.Chains[c].P == nil
+		if q.Size *= m.Chains[c].Size; q.Size > maxJoint && len(q.Chains) > 1 {
+			return nil, theory.Undecided(api.Affordable, "the chains together have more than %d states", maxJoint)
+		}
 	}
 	return q, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"monro/engine/expr"
 	"monro/engine/law"
+	"monro/engine/model"
 )
 
 // natural is the order of the loops of a cell that has no cuts.
@@ -113,7 +114,11 @@ func (m *mesh) place(c *cell, axis int, cuts []cut) {
 	v.buffer, v.atoms = points, v.atoms[:0]
 	for i, hi := range points[1:] {
 		centre, width := (points[i]+hi)/2, hi-points[i]
-		for _, a := range law.Legendre(c.rules[axis].on(width / (r.Hi - r.Lo))) {
+		if m.q.Discrete && len(m.axes) == 1 && v.Law != model.Student {
+			v.atoms = append(v.atoms, law.Atom{Value: centre, Weight: v.law.Tail(points[i]) - v.law.Tail(hi)})
+			continue
+		}
+		for _, a := range law.Legendre(int(float64(c.rules[axis].on(width/(r.Hi-r.Lo))) * meshFactor(m.q.fineness))) {
 			x := centre + float64(a.Value*width/2)
 			v.atoms = append(v.atoms, law.Atom{Value: x, Weight: float64(a.Weight * width * v.law.Density(x))})
 		}

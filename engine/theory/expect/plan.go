@@ -64,7 +64,7 @@ const fewCoins = 6
 func (q *Quadrature) plan() error {
 	g := q.m.Graph
 	q.outputs = slices.Clone(q.values)
-	if q.Paired = q.order != 1 && q.readsNext(); q.Paired {
+	if q.Paired = q.order != 1 && q.readsNext() || q.fineness > 0 && q.Controlled; q.Paired {
 		q.outputs = append(q.outputs, q.nextState())
 	}
 	var laws []expr.Expr
@@ -75,7 +75,11 @@ func (q *Quadrature) plan() error {
 		q.leaves = append(q.leaves, q.m.Chains[c].Leaf)
 	}
 	chains, continuous := len(q.leaves), span(0, len(q.inputs))
-	for _, draws := range q.groups(laws) {
+	groups := q.groups(laws)
+	if q.fineness > 0 {
+		groups = [][]int{q.draws}
+	}
+	for _, draws := range groups {
 		p, err := q.newPart(draws, curved)
 		if err != nil {
 			return err
@@ -202,7 +206,7 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 		switch {
 		case v.Law == model.Student && !v.Arg.IsConst():
 			return nil, theory.Undecided(api.FiniteMoments, "the degrees of freedom of %s vary", v.Name)
-		case !slices.Contains(curved, d) && !q.mayLackMoment(v) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
+		case !slices.Contains(curved, d) && (q.fineness == 0 || hasGaussRule(v.Draw)) && !q.mayLackMoment(v) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
 			v.rest = v.law.Mean()
 			v.nodes = expr.Rectangle{Lo: v.rest, Hi: v.rest}
 			p.polynomial = append(p.polynomial, v)

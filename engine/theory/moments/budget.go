@@ -10,7 +10,7 @@ import (
 const (
 	curvesWork      = 6_000_000_000 // of all the curves of one call
 	meanSquareWork  = 200_000_000   // of one call of MeanSquare, which every run makes
-	mostBytes       = 160_000_000   // in the terms and tables of one equation
+	mostBytes       = 200_000_000   // in the terms and tables of one equation
 	mostUnknowns    = 2500          // second moments that depend on each other, over all states of the chain
 	mostCoordinates = 69            // whose moments number fewer than that
 )

@@ -24,7 +24,8 @@ type equation struct {
 	moments int
 	modes   [2][]mode
 	first   [2]int // the moment of variable 1 with the first mode of each parity
-	cells   map[cell][]sum
+	terms   []recurrence.Term
+	cells   map[cell][]sum // of the row that is being written
 	order   []cell
 }
 
@@ -99,7 +100,7 @@ func (e *equation) addProduct(row int, a, b expr.Expr, time monomial, form ...pa
 
 func (e *equation) block(c cell) []sum {
 	if e.cells[c] == nil {
-		e.spend(300+40*e.noise.size*e.noise.size, 100+16*e.noise.size*e.noise.size)
+		e.spend(300+40*e.noise.size*e.noise.size, 16*(e.noise.size*e.noise.size-1))
 		e.cells[c], e.order = make([]sum, e.noise.size*e.noise.size), append(e.order, c)
 	}
 	return e.cells[c]
@@ -141,6 +142,7 @@ func (e *equation) addSecondMoments() {
 					e.addProduct(row, a.coefficient, b.coefficient, e.times.product(a.time, b.time), e.form(a.j, b.j)...)
 				}
 			}
+			e.endRow()
 		}
 	}
 }
@@ -170,13 +172,14 @@ func (e *equation) addMode(base int, order float64, odd int) {
 			e.addProduct(row, t.coefficient, expr.One, e.times.product(t.time, decay), source)
 		}
 	}
+	e.endRow()
 }
 
 // total is the unknown that holds a moment over all states of the chain.
 func (e *equation) total(moment int) int { return moment*e.noise.size + e.noise.pivot() }
 
-// terms lists those of the recurrence, and empties the cells.
-func (e *equation) terms() (terms []recurrence.Term) {
+// endRow turns the cells into terms of the recurrence.
+func (e *equation) endRow() {
 	n := e.noise.size
 	for _, c := range e.order {
 		block := e.cells[c]
@@ -186,20 +189,20 @@ func (e *equation) terms() (terms []recurrence.Term) {
 		for z := range n {
 			e.noise.splitColumns(block[z:], n)
 		}
-		before := len(terms)
+		before := len(e.terms)
 		for i, s := range block {
-			terms = appendTerm(terms, c.row*n+i%n, c.col*n+i/n, c.time, s.net())
+			e.terms = appendTerm(e.terms, c.row*n+i%n, c.col*n+i/n, c.time, s.net())
 		}
-		e.spend(200*(len(terms)-before), 60*(len(terms)-before))
+		e.spend(200*(len(e.terms)-before), 80*(len(e.terms)-before))
 	}
-	e.cells, e.order = nil, nil
-	return terms
+	clear(e.cells)
+	e.order = e.order[:0]
 }
 
 // system assembles the recurrence. Its outputs are the observables, then the mean square of each variable and the
 // probability of each state of the chain, whose transients must not be passed over either.
 func (e *equation) system() *recurrence.System {
-	sys := &recurrence.System{Start: e.start(), Terms: e.terms(), Followed: len(e.observables), Lead: -1}
+	sys := &recurrence.System{Start: e.start(), Terms: e.terms, Followed: len(e.observables), Lead: -1}
 	for row, p := range e.observables {
 		for _, t := range p {
 			sys.Outputs = e.appendOutput(sys.Outputs, row, t)

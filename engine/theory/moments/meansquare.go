@@ -90,7 +90,7 @@ func (q *meanSquare) growthRate(s *affine) (rate, rounding float64) {
 		d := len(q.coordinates)
 		q.spend(15*pair(d, d)*pair(d, d)*pair(d, d), 0) // stop now if the eigenvalues would be out of reach
 		e := newEquation(&linear)
-		sys, power = &recurrence.System{Start: make([]float64, e.moments*e.noise.size), Terms: e.terms(), Lead: -1}, 1
+		sys, power = &recurrence.System{Start: make([]float64, e.moments*e.noise.size), Terms: e.terms, Lead: -1}, 1
 		for i := 1; i <= d; i++ {
 			sys.Wanted = append(sys.Wanted, e.total(pair(i, i)))
 		}

@@ -13,7 +13,7 @@ const (
 	noiseMargin  = 30    // no accuracy is sought within this many rounding errors
 	negligible   = 1e-30 // nor in an output that is not followed, once it has fallen to this share of its peak faster than k⁻⁸
 	shortest     = 128   // steps in a panel
-	mostFactored = 1000  // unknowns in a block whose matrix is factored: a panel holds 12 such, in 96 MB
+	mostFactored = 1000  // unknowns in a block whose matrix is factored, to carry their rounding
 	widest       = 4.7   // of a panel, in log k
 )
 
@@ -75,19 +75,18 @@ func (sys *System) Solve(at []float64, budget *int, visit func(*Sample)) error {
 	for len(s.at) > 0 {
 		// Where no panel has worked for long, assume that none will.
 		stepped := float64(s.work - lastWork)
-		if s.work+stepWork > s.budget || stepped > float64(s.budget/32) && stepped/(s.k-lastK)*(s.at[0]-s.k) > float64(s.budget) {
+		if s.work+stepWork > s.budget || s.work+panelWork > s.budget && (s.at[0]-s.k)*float64(stepWork) > float64(s.budget-s.work) ||
+			stepped > float64(max(s.budget/32, 8*panelWork)) && stepped/(s.k-lastK)*(s.at[0]-s.k) > float64(s.budget) {
 			return ErrBudget
 		}
 		// Panels do not depend on the steps asked for, so neither do the values.
 		to := math.Floor(s.k * math.Exp(width))
 		switch {
-		case to-s.k >= max(float64(stretch), 1e-15*s.k) && s.work+panelWork < s.budget:
+		case to-s.k >= max(float64(stretch), 1e-15*s.k) && s.work+panelWork <= s.budget:
 			var reached bool
 			if width, reached = s.tryPanel(to); reached {
 				steps, lastK, lastWork = stretch, s.k, s.work
 			}
-		case s.k > 0x1p52 && s.work+panelWork >= s.budget:
-			return ErrBudget
 		case s.k > 0x1p52:
 			return ErrAbrupt
 		default:
@@ -104,9 +103,9 @@ func (s *solver) costs() (step, panel int) {
 	for _, b := range s.blocks {
 		n := len(b.members)
 		step, panel = step+b.stepWork(), panel+degree*n*n*(n/3+30)
-		if n > mostFactored {
-			panel += s.budget
-		}
+	}
+	if panel > s.budget/4 { // too few to get anywhere; this also keeps a panel's matrices under 100 MB
+		panel += s.budget
 	}
 	return step, panel
 }
@@ -127,7 +126,7 @@ func (s *solver) increments(b *block) {
 	accumulateSizes(sizes, b.entry, s.factors, s.u)
 	accumulateSizes(sizes, b.inside, s.factors, own)
 	for i, m := range b.members {
-		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i] {
+		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+1e-300 {
 			s.change[m] = -own[i]
 		}
 	}

@@ -23,7 +23,7 @@ type Term struct {
 // System is an equation, and the outputs that are wanted of it.
 type System struct {
 	Start    []float64
-	Terms    []Term // of u(k+1) − u(k)
+	Terms    []Term // of u(k+1) − u(k); solving sorts them
 	Outputs  []Term // their rows number the outputs, which are the quantities held to the tolerance
 	Followed int    // the number of outputs, from the first, that keep their relative accuracy as they die out
 	Wanted   []int  // unknowns to solve for even if no output needs them; any other such keeps its start
@@ -47,7 +47,7 @@ type block struct {
 // The method is Tarjan's (1972).
 func (s *System) partition() []block {
 	rows := make([][]Term, len(s.Start))
-	terms := slices.Clone(s.Terms)
+	terms := s.Terms
 	slices.SortStableFunc(terms, func(a, b Term) int { return cmp.Compare(a.Row, b.Row) })
 	for from, to := 0, 0; from < len(terms); from = to {
 		for to < len(terms) && terms[to].Row == terms[from].Row {
