@@ -1,4 +1,4 @@
-# Needs Go, Node 20.16 or later, and make. Each target installs the rest.
+# Needs Go, Node 20.16+ or 22.3+, and make. Each target installs the rest.
 
 NODE := node --import tsx
 VERSION = $(shell node -p "require('./package.json').version")
@@ -13,7 +13,6 @@ build: site cli
 
 site: modules
 	$(NODE) scripts/build.ts
-	$(BIN)/tsc -p site/lib/tsconfig.json --noCheck
 
 cli:
 	go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/ ./engine/cmd/monro
@@ -51,7 +50,7 @@ package: site
 	$(NODE) scripts/package.ts release
 
 clean:
-	rm -rf bin build dist release
+	rm -rf bin build dist release monro.js monro.d.ts monro-lab.js assets types NOTICES.txt
 
 # A linked node_modules belongs to another checkout, which keeps it current.
 modules:

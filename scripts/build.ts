@@ -3,19 +3,17 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
-import { bundleText, common, constants } from "./build/bundle.ts";
-import { buildEngine, goRuntime, wasmTarget } from "./build/engine.ts";
+import { bundleText, bundleWorker, common, constants, modules } from "./build/bundle.ts";
+import { buildEngine } from "./build/engine.ts";
 import { filesUnder, fingerprint } from "./build/files.ts";
-import { goNotices, noticesFile, npmNotices } from "./build/notices.ts";
+import { writeTypes } from "./build/library.ts";
+import { bundleNotices } from "./build/notices.ts";
 import { appEntry, linkedPage, outputsOf, singlePage } from "./build/page.ts";
-
-/** The modules that users import by a fixed name. */
-const modules = { "monro.js": "site/lib/monro.ts", "monro-lab.js": "site/embed/element.tsx" };
 
 const enginePath = await buildEngine();
 const engineName = basename(enginePath);
 const engine = readFileSync(enginePath);
-const worker = await bundleText("site/lib/engine/worker.ts", { format: "iife", inject: [goRuntime] });
+const worker = await bundleWorker();
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/assets", { recursive: true });
@@ -40,7 +38,7 @@ writeFileSync(
 );
 writeFileSync("dist/index.html", await linkedPage(metafile, `./assets/${engineName}`));
 
-const notices = noticesFile([...goNotices("./wasm", wasmTarget), ...npmNotices(metafile)]);
+const notices = bundleNotices(metafile);
 writeFileSync("dist/NOTICES.txt", notices);
 
 const offline = filesUnder("dist");
@@ -54,5 +52,5 @@ writeFileSync(
 );
 
 writeFileSync("dist/monro.html", await singlePage(engine, worker, notices));
-writeFileSync("dist/monro.d.ts", 'export * from "./types/monro.js";\n');
+writeTypes("dist");
 writeFileSync("dist/package.json", '{ "type": "module" }\n');

@@ -1,4 +1,4 @@
-// Makes a release from dist/: an npm tarball, an archive of the site, and an archive of the CLI for each target.
+// Makes a release: an npm tarball, an archive of the site in dist/, and an archive of the CLI for each target.
 //
 //     package.ts FOLDER [OS/ARCH]...
 
@@ -9,14 +9,16 @@ import { join, resolve } from "node:path";
 import { zipSync } from "fflate";
 import { go } from "./build/engine.ts";
 import { filesUnder } from "./build/files.ts";
+import { writeLibrary } from "./build/library.ts";
 import { goNotices, noticesFile } from "./build/notices.ts";
-import { outputsOf } from "./build/page.ts";
 
 const everyTarget = ["linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"];
 const [folder, ...targets] = process.argv.slice(2);
 const release = resolve(folder);
 const stage = mkdtempSync(join(tmpdir(), "monro-"));
-const { name, version, description, license, engines } = JSON.parse(readFileSync("package.json", "utf8"));
+// The tarball is built already, so its manifest leaves out what builds it.
+const { scripts, devDependencies, private: _, ...manifest } = JSON.parse(readFileSync("package.json", "utf8"));
+const { name, version } = manifest;
 
 function archive(title: string, format: "tar.gz" | "zip"): void {
   const path = join(release, `${title}.${format}`);
@@ -31,26 +33,11 @@ function archive(title: string, format: "tar.gz" | "zip"): void {
   writeFileSync(path, zipSync(Object.fromEntries(files)));
 }
 
-function packLibrary(): void {
+async function packLibrary(): Promise<void> {
   const root = join(stage, "npm");
-  cpSync("dist", root, { recursive: true });
-  // A bundler must see the element's import, which the host's loader makes only as it runs.
-  const { scripts } = outputsOf(JSON.parse(readFileSync("build/bundle.json", "utf8")), "site/embed/element.tsx");
-  writeFileSync(join(root, "monro-lab.js"), `import "${scripts[0]}";\n`);
+  await writeLibrary(root);
   cpSync("LICENSE", join(root, "LICENSE"));
   cpSync("docs/javascript.md", join(root, "README.md"));
-  const manifest = {
-    name,
-    version,
-    description,
-    license,
-    engines,
-    type: "module",
-    main: "./monro.js",
-    types: "./monro.d.ts",
-    exports: { ".": { types: "./monro.d.ts", default: "./monro.js" }, "./*": "./*" },
-    files: ["monro.js", "monro.d.ts", "monro-lab.js", "assets", "types", "NOTICES.txt"],
-  };
   writeFileSync(join(root, "package.json"), JSON.stringify(manifest, null, 2));
   execFileSync("npm", ["pack", "--silent", "--pack-destination", release], { cwd: root });
 }
@@ -73,7 +60,7 @@ function packCommand(target: string): void {
 
 try {
   mkdirSync(release, { recursive: true });
-  packLibrary();
+  await packLibrary();
   packSite();
   (targets.length > 0 ? targets : everyTarget).forEach(packCommand);
 } finally {

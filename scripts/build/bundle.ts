@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { goRuntime } from "./engine.ts";
 
 /** Imports of `file.css?text` give the bundled sheet as a string. */
 const cssAsText: Plugin = {
@@ -18,6 +19,18 @@ const cssAsText: Plugin = {
   },
 };
 
+/** Empties jsPDF's optional imports, for features that Monro does not call. A user's bundler would look for them. */
+const withoutOptionalImports: Plugin = {
+  name: "without-optional-imports",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^(html2canvas|dompurify|canvg)$/ }, () => ({ path: "empty", namespace: "empty" }));
+    plugin.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "export {};" }));
+  },
+};
+
+/** The modules that users import by a fixed name. */
+export const modules = { "monro.js": "site/lib/monro.ts", "monro-lab.js": "site/embed/element.tsx" };
+
 export const common = {
   bundle: true,
   minify: true,
@@ -26,9 +39,7 @@ export const common = {
   format: "esm",
   target: ["es2022", "chrome116", "firefox124", "safari17.4"],
   loader: { ".ttf": "base64", ".md": "text", ".svg": "dataurl", ".woff2": "dataurl" },
-  // jsPDF's optional imports, for features that Monro does not call.
-  external: ["html2canvas", "dompurify", "canvg"],
-  plugins: [cssAsText],
+  plugins: [cssAsText, withoutOptionalImports],
   legalComments: "none",
   logLevel: "warning",
 } satisfies BuildOptions;
@@ -38,6 +49,10 @@ export async function bundleText(entry: string, options: BuildOptions = {}): Pro
   const { outputFiles } = await build({ ...common, entryPoints: [entry], ...options, write: false });
   return outputFiles[0].text;
 }
+
+/** The script of a worker, after Go's runtime. */
+export const bundleWorker = (): Promise<string> =>
+  bundleText("site/lib/engine/worker.ts", { format: "iife", inject: [goRuntime] });
 
 /** Turns values into esbuild's `define` option. */
 export function constants(values: Record<string, unknown>): Record<string, string> {

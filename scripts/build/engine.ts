@@ -7,7 +7,16 @@ import { Zstd } from "@hpcc-js/wasm-zstd";
 import { fingerprint } from "./files.ts";
 
 export function go(args: string[], env: Record<string, string> = {}): string {
-  return execFileSync("go", args, { env: { ...process.env, ...env }, encoding: "utf8", stdio: [0, "pipe", 2] }).trim();
+  try {
+    return execFileSync("go", args, {
+      env: { ...process.env, ...env },
+      encoding: "utf8",
+      stdio: [0, "pipe", 2],
+    }).trim();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    throw new Error("Building Monro needs Go 1.26 on the PATH. The npm tarball of a release needs no Go.");
+  }
 }
 
 export const goRoot: string = go(["env", "GOROOT"]);

@@ -3,35 +3,87 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile } from "esbuild";
-import { go, goRoot } from "./engine.ts";
+import { go, goRoot, wasmTarget } from "./engine.ts";
+import { filesUnder } from "./files.ts";
 
-function notice(name: string, folder: string): string {
-  const files = readdirSync(folder, { withFileTypes: true })
-    .filter((file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name))
-    .map((file) => join(folder, file.name));
-  if (files.length === 0) throw new Error(`${name} has no licence file`);
-  return [`${"=".repeat(80)}\n${name}`, ...files.map((file) => readFileSync(file, "utf8").trim())].join("\n\n");
+const read = (path: string): string => readFileSync(path, "utf8").trim();
+
+const section = (name: string, texts: string[]): string =>
+  [`${"=".repeat(80)}\n${name}`, ...new Set(texts)].join("\n\n");
+
+/** The licence files in a folder, and those in a folder of licences within it, such as gonum's for Cephes. */
+function licences(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => /^(third.party.)?(licen[cs]e|copying|notice)/i.test(name))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() ? filesUnder(path).map((name) => `${name}:\n\n${read(join(path, name))}`) : read(path);
+    });
+}
+
+function notice(name: string, folder: string, inner: string[] = []): string {
+  const own = licences(folder);
+  if (own.length === 0) throw new Error(`${name} has no licence file`);
+  return section(name, [...own, ...inner]);
+}
+
+/** The notices that Go's math package keeps in its comments, for the code that it has from Cephes and from Sun. */
+function mathNotices(): string[] {
+  const excerpt = (file: string, pattern: RegExp): string => {
+    const [found] = read(join(goRoot, "src", "math", file)).match(pattern) ?? [];
+    if (!found) throw new Error(`Go's math/${file} no longer has its notice`);
+    return found.replace(/^\/\/ ?/gm, "");
+  };
+  return [
+    excerpt("gamma.go", /Cephes Math Library Release.*?moshier@\S+/s),
+    excerpt("erf.go", /Copyright \(C\) 1993 by Sun.*?is preserved\./s),
+  ];
 }
 
 /** For Go itself and the modules that a command links, when built with `env`. */
 export function goNotices(command: string, env: Record<string, string>): string[] {
-  const format = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}";
-  const modules = new Set(go(["list", "-deps", "-f", format, command], env).split("\n").filter(Boolean));
+  const format =
+    "{{if and .Module (not .Module.Main)}}{{.Module.Path}} {{.Module.Version}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}";
+  const packages = go(["list", "-deps", "-f", format, command], env)
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split("\t"));
+  const modules = new Map(packages.map(([name, folder]) => [name, folder]));
+  const inner = (module: string): string[] =>
+    packages.flatMap(([name, , own]) => (name === module ? licences(own) : []));
   // Some distributions move Go's licence out of its folder.
-  const itself = existsSync(join(goRoot, "LICENSE")) ? notice("Go", goRoot) : "Go: https://go.dev/LICENSE";
-  return [itself, ...[...modules].sort().map((line) => notice(line.split("\t")[0], line.split("\t")[1]))];
+  const itself = existsSync(join(goRoot, "LICENSE")) ? licences(goRoot) : ["https://go.dev/LICENSE"];
+  return [
+    section("Go", [...itself, ...mathNotices()]),
+    ...[...modules].sort().map(([name, folder]) => notice(name, folder, inner(name))),
+  ];
+}
+
+/** The notices in a script's comments, which the bundler drops. A minified script has lost some already. */
+function commentNotices(script: string): string[] {
+  const whole = script.replace(/\.min\.js$/, ".js");
+  const comments = read(existsSync(whole) ? whole : script).match(/^[ \t]*\/\*.*?\*\//gms) ?? [];
+  return comments.filter((comment) => /@license|copyright/i.test(comment)).map((comment) => comment.trim());
 }
 
 /** For the npm packages in a bundle. */
-export function npmNotices({ inputs }: Metafile): string[] {
-  const folders = Object.keys(inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
-  return [...new Set(folders)].sort().map((folder) => {
-    const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    return notice(`${name} ${version}`, folder);
+function npmNotices({ inputs }: Metafile): string[] {
+  const folderOf = (path: string) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
+  const paths = Object.keys(inputs);
+  return [...new Set(paths.flatMap((path) => folderOf(path) ?? []))].sort().map((folder) => {
+    const { name, version } = JSON.parse(read(join(folder, "package.json")));
+    const scripts = paths.filter((path) => folderOf(path) === folder && /\.[cm]?js$/.test(path));
+    return notice(`${name} ${version}`, folder, scripts.flatMap(commentNotices));
   });
 }
 
 /** Monro's own licence, then the others. */
 export function noticesFile(others: string[]): string {
-  return `${[notice("Monro", "."), ...others].join("\n\n")}\n`;
+  return `${[section("Monro", [read("LICENSE")]), ...others].join("\n\n")}\n`;
+}
+
+/** The notices of a bundle and of the engine in it. KaTeX's package leaves out the licence of its fonts. */
+export function bundleNotices(metafile: Metafile): string {
+  const fonts = section("KaTeX's fonts", [read("scripts/build/katex-fonts.txt")]);
+  return noticesFile([...goNotices("./wasm", wasmTarget), ...npmNotices(metafile), fonts]);
 }

@@ -45,8 +45,9 @@ export async function singlePage(engine: Buffer, worker: string, notices: string
   const text = (extension: string): string => outputFiles.find(({ path }) => path.endsWith(extension))?.text ?? "";
   // In a script element, "<!--" can keep the closing tag from being seen.
   const script = text(".js").replaceAll("<!--", "\\x3C!--");
+  const inertNotices = notices.replace(/<(?=!--|\/?script)/gi, "< ");
   return page(
     `<style>${text(".css")}</style>`,
-    `<script type="module">${script}</script><script type="text/plain">${notices}</script>`,
+    `<script type="module">${script}</script><script type="text/plain">${inertNotices}</script>`,
   );
 }

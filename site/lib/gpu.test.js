@@ -9,6 +9,17 @@ import { address, visit } from "../tests/harness.ts";
 let browser;
 let page;
 
+/** Has each worker's WebGPU insist on the name of a shader's entry point, as Chrome's does before version 121. */
+function requireEntryPoints() {
+  const strict = `{ const create = GPUDevice.prototype.createComputePipelineAsync;
+    GPUDevice.prototype.createComputePipelineAsync = function (descriptor) {
+      if (!descriptor.compute.entryPoint) throw new TypeError("entryPoint is required");
+      return create.call(this, descriptor);
+    }; }`;
+  const { createObjectURL } = URL;
+  URL.createObjectURL = (script) => createObjectURL(new Blob([strict, script], { type: script.type }));
+}
+
 async function loadLibrary(url) {
   const monro = await import(url);
   globalThis.monro = monro;
@@ -26,6 +37,7 @@ before(async () => {
   browser = await launch("chromium", softwareGPU);
   page = await browser.newPage();
   await page.goto(await address("blank.html"));
+  await page.evaluate(requireEntryPoints);
   await page.evaluate(loadLibrary, await address("monro.js"));
 });
 after(() => browser.close());

@@ -100,7 +100,7 @@ test("an engine that is missing or cut short is reported, and loads on the next 
     serve(fetch);
     return [missing, short, (await monro.check(walk)).states.map(({ name }) => name)];
   });
-  assert.match(missing, /^EngineError: .*could not be loaded \(the server answered 404\)/);
+  assert.match(missing, /^EngineError: .*could not be loaded \(the server answered 404\)\. Its file is missing/);
   assert.match(short, /^EngineError: .*could not be loaded/);
   assert.deepEqual(names, ["x"]);
 });

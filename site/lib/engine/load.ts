@@ -2,10 +2,7 @@
 
 import { ZSTDDecoder } from "zstddec";
 import { EngineError } from "../errors.ts";
-import { platform } from "./platform.ts";
-
-/** The address of the compressed engine, from the build. */
-declare const ENGINE: string;
+import { readPacked } from "./packed.ts";
 
 /** A module whose one function returns a v128. */
 const simdProbe = new Uint8Array([
@@ -16,7 +13,7 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 export async function readEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const decoder = new ZSTDDecoder();
-  const [packed] = await Promise.all([platform.read(new URL(ENGINE, import.meta.url)), decoder.init()]);
+  const [packed] = await Promise.all([readPacked(), decoder.init()]);
   return decoder.decode(packed) as Uint8Array<ArrayBuffer>;
 }
 
@@ -30,10 +27,12 @@ async function compile(): Promise<WebAssembly.Module> {
   try {
     return await WebAssembly.compile(await readEngine());
   } catch (cause) {
-    const reason = (cause as Error).message;
-    throw new EngineError(`Monro's engine could not be loaded (${reason}). Check the connection and try again.`, {
-      cause,
-    });
+    // A fetch or an import that gets no answer fails with a TypeError.
+    const advice =
+      cause instanceof TypeError
+        ? "Check the connection and try again."
+        : "Its file is missing or damaged: the folder assets/ must be served whole, beside monro.js.";
+    throw new EngineError(`Monro's engine could not be loaded (${(cause as Error).message}). ${advice}`, { cause });
   }
 }
 

@@ -51,6 +51,9 @@ const self = { postMessage: (message) => process.send(message, (error) => error 
 process.on("message", (data) => self.onmessage({ data })).on("disconnect", quit);`;
 
 function node(): Platform {
+  if (!process.getBuiltinModule) {
+    throw new Error(`Monro needs Node 20.16 or a later 20, or else 22.3 or later. This is Node ${process.version}.`);
+  }
   // Not imports, which would trouble a bundler that builds for a page.
   const { readFile } = process.getBuiltinModule("node:fs/promises");
   const { availableParallelism } = process.getBuiltinModule("node:os");

@@ -82,7 +82,8 @@ export class Queue {
       this.#pipelines.get(code) ??
       device.createComputePipelineAsync({
         layout: device.createPipelineLayout({ bindGroupLayouts: [this.layout] }),
-        compute: { module: device.createShaderModule({ code }) },
+        // Chrome before 121 does not find the entry point by itself.
+        compute: { module: device.createShaderModule({ code }), entryPoint: "main" },
       });
     this.#pipelines.delete(code);
     this.#pipelines.set(code, pipeline);

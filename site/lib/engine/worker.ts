@@ -48,7 +48,11 @@ async function answer({ verb, request, blobs }: Call): Promise<FromWorker> {
 }
 
 function crash({ message }: Error): void {
-  self.postMessage({ type: "crash", message });
+  const overflow = /call stack|too much recursion/.test(message);
+  self.postMessage({
+    type: "crash",
+    message: overflow ? "the model is nested too deeply for the stack here" : message,
+  });
 }
 
 // Go can also die when the GPU's answer resumes it. Node reports that by itself.
