@@ -27,6 +27,7 @@ func (a *auditor) lateSteps(states []int, work float64) {
 	run.kBar = a.model.Graph.Add(a.model.Graph.Leaf(expr.K, 0), expr.Const(a.theory.Falling.Offset))
 	paths, err := run.layOut(states, run.affordable(work))
 
+	run.snapshotStep = run.ends[lateStages-2]
 	var comparers []func(template comparison)
 	for _, state := range states {
 		comparers = append(comparers, run.watch(state))
@@ -93,7 +94,7 @@ func (r *lateRun) scheduleDoubt() string {
 		slope := func(k float64) float64 {
 			return math.Log(r.stepAt(i, k)/r.stepAt(i, 4*k)) / math.Log((4*k+offset)/(k+offset))
 		}
-		if math.Abs(slope(from)-slope(lateStep)) > 0.02 {
+		if math.Abs(slope(from)-slope(lateStep)) > 0.1 {
 			return fmt.Sprintf("the step %s does not yet fall as it will in the end", step.Name)
 		}
 	}
@@ -183,6 +184,9 @@ func (r *lateRun) watch(state int) func(template comparison) {
 		if rate != nil && float64(rate.HoldsFrom) > float64(r.ends[1]) {
 			template.doubt = cmp.Or(template.doubt, fmt.Sprintf("the rate holds only from k = %.2g", rate.HoldsFrom))
 		}
+		if template.doubt == "" && r.straddles(state) {
+			template.doubt = straddling
+		}
 		c := template
 		if rate == nil && r.stepsBehind(state).constant {
 			c.doubt = cmp.Or(c.doubt, "it reads a state with a constant step, whose bias stays")
@@ -196,9 +200,9 @@ func (r *lateRun) watch(state int) func(template comparison) {
 }
 
 // slowedBy gives the factor by which a correction shrinks from stage to stage: the one expected, or less if the paths
-// keep more of an earlier error than that allows. If they keep nearly all, the comparison is in doubt.
+// keep more of an earlier error than that allows. If they keep most of it, the comparison is in doubt.
 func (c *comparison) slowedBy(kept, expected float64) float64 {
-	if !(kept < 0.9) {
+	if !(kept < 0.75) {
 		c.doubt = cmp.Or(c.doubt, "the paths have not yet forgotten their earlier errors")
 		return expected
 	}

@@ -180,7 +180,7 @@ func (w *watchedRate) compareExponent(c comparison, left, expected float64) {
 	}
 	kept := left * left * math.Pow(w.ratio, c.predicted)
 	if w.Regime == "start" {
-		kept /= 1.2 // The error is what is kept.
+		kept /= 1.5 // The error is what is kept.
 	}
 	factor := c.slowedBy(kept, expected)
 	if w.Regime == "start" {

@@ -31,6 +31,9 @@ type simulation struct {
 	columns map[expr.Expr]int
 	tallies map[int64][]tally // by step
 	samples []*sample
+	// snapshot holds all coordinates of the first paths at snapshotStep, which must be one with a tally.
+	snapshot     [][]float64
+	snapshotStep int64
 }
 
 // tally adds an observable, times a weight, to a sample.
@@ -123,6 +126,13 @@ func (s *simulation) run(paths int) (int, error) {
 			at = k
 			if _, err := machine.Observe(0, count, k); err != nil {
 				return 0, err
+			}
+			for path := 0; k == s.snapshotStep && first == 0 && path < fewestPaths; path++ {
+				x := make([]float64, s.model.Dimension())
+				for j := range x {
+					x[j] = machine.State(path, j)
+				}
+				s.snapshot = append(s.snapshot, x)
 			}
 			for _, t := range s.tallies[k] {
 				floats.AddScaled((*t.into)[first:first+count], t.weight, machine.Values(t.column))

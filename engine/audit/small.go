@@ -26,8 +26,9 @@ const (
 // smallStage is a run at one step size. All stages have the same paths, draws and window, so that most of their noise
 // cancels in a difference.
 type smallStage struct {
-	alpha  float64
-	powers [][3]*sample // by direction: the time averages of the error, its square and its cube
+	alpha     float64
+	straddles bool
+	powers    [][3]*sample // by direction: the time averages of the error, its square and its cube
 }
 
 // smallSteps tests the roots of some states as the constant steps shrink, and a state's Gaussian limit if it has one.
@@ -100,11 +101,13 @@ func (a *auditor) smallSteps(states []int, law *Stationary, state int, work floa
 			root.addStage(s, spaced(burnIn, end, 24))
 		}
 		relaxing := s.watchRelaxation(burnIn, 2*burnIn, watched...)
+		s.snapshotStep = 2 * burnIn
 		ran, err := s.run(paths)
 		if err == nil {
 			paths, err = ran, relaxing.check()
 		}
 		if err == nil {
+			stage.straddles = s.straddles(watched...)
 			stages = append(stages, stage)
 			continue
 		}
@@ -120,10 +123,17 @@ func (a *auditor) smallSteps(states []int, law *Stationary, state int, work floa
 			break
 		}
 	}
+	straddles := func(stage smallStage) bool { return stage.straddles }
+	for len(stages) > 4 && slices.ContainsFunc(stages, straddles) {
+		stages = stages[1:]
+	}
 	if len(stages) >= 3 {
 		template.simulation = fmt.Sprintf("%d paths to k = %d, at %d steps from %.2g to %.2g",
 			paths, end, len(stages), stages[0].alpha, stages[len(stages)-1].alpha)
 		template.doubt = a.unseen(float64(paths) * float64(end))
+		if slices.ContainsFunc(stages[1:], straddles) {
+			template.doubt = straddling
+		}
 	}
 	for _, root := range roots {
 		// A kink leaves a bias of order √α, and a cusp of order ∜α.
