@@ -179,7 +179,8 @@ func (r *lateRun) watch(state int) func(template comparison) {
 		if template.simulation == "" {
 			root.stages = nil
 		} else {
-			left, _ = relaxing.factor()
+			factor, stderr := relaxing.factor()
+			left = factor + 1.5*stderr
 		}
 		if rate != nil && float64(rate.HoldsFrom) > float64(r.ends[1]) {
 			template.doubt = cmp.Or(template.doubt, fmt.Sprintf("the rate holds only from k = %.2g", rate.HoldsFrom))

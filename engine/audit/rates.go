@@ -90,9 +90,8 @@ func (w *watchedRate) compare(template comparison, left float64) {
 	if w.hasLevel && w.Kind == "sharp" {
 		// The run tests the constant of the term that is the largest in it.
 		c, sizes := template, make([]float64, len(w.terms))
-		k := float64(w.ends[lateStages-1])*0.75 + w.theory.Falling.Offset
 		for i, t := range w.terms {
-			sizes[i] = t.at(k)
+			sizes[i] = t.at(w.lastStep())
 		}
 		tested := floats.MaxIdx(sizes)
 		term, share := w.terms[tested], sizes[tested]/floats.Sum(sizes)
@@ -105,8 +104,9 @@ func (w *watchedRate) compare(template comparison, left float64) {
 		if tested > 0 {
 			c.doubt = cmp.Or(c.doubt, "the leading term has not yet taken over")
 		}
-		if c.simulation != "" && w.root != nil {
-			c.doubt = cmp.Or(c.doubt, w.otherPart(sizes, tested))
+		if c.simulation != "" && term.Source != "start" {
+			miss := math.Abs(w.ratios[lateStages-1].mean()-1) * floats.Sum(sizes)
+			c.doubt = cmp.Or(c.doubt, w.strayPart(term.Source == "noise", max(miss/3, 0.02*sizes[tested])))
 		}
 		add(c, kept, func(i int) sample {
 			ratio := *w.ratios[i]
@@ -118,6 +118,9 @@ func (w *watchedRate) compare(template comparison, left float64) {
 		c.kind, c.part = api.ClaimCovariance, v.name
 		c.predicted, c.scale = v.variance(w.Covariance)
 		noise := slices.IndexFunc(w.Terms, func(t Term) bool { return t.Source == "noise" })
+		if c.simulation != "" {
+			c.doubt = cmp.Or(c.doubt, w.strayPart(true, w.squared.mean()/5))
+		}
 		add(c, keptBeside(w.Terms[noise].Exponent), func(i int) sample { return varianceOf(*v.y[i], *v.square[i], 1) })
 	}
 	for _, v := range w.biases {
@@ -127,25 +130,30 @@ func (w *watchedRate) compare(template comparison, left float64) {
 	}
 }
 
-// otherPart is the doubt that a term's constant is in, if the other part of the mean square (the squared bias beside a
-// variance, or the reverse) is far from its own terms. Such a part may stay level for decades before it fades.
-func (w *watchedRate) otherPart(sizes []float64, tested int) string {
-	var bias, claimed float64
-	for _, p := range w.root.stages[lateStages-1] {
-		bias += math.Pow(p.mean.mean(), 2) - math.Pow(p.mean.stderr(), 2)
+// lastStep is k̄ in the middle of the last window.
+func (w *watchedRate) lastStep() float64 {
+	return 0.75 * (float64(w.ends[lateStages-1]) + w.theory.Falling.Offset)
+}
+
+// strayPart is a doubt if one part of the mean square, the squared bias or else the variance, is further than allowed from
+// its terms. The run is then not in the regime that they describe, and may stay level for decades before it is.
+func (w *watchedRate) strayPart(isBias bool, allowed float64) string {
+	if w.root == nil || len(w.root.stages) == 0 {
+		return ""
 	}
-	isBias := w.terms[tested].Source == "bias"
-	for i, t := range w.terms {
-		if (t.Source == "bias") != isBias {
-			claimed += sizes[i]
+	name, part, claimed := "squared bias", 0.0, 0.0
+	for _, p := range w.root.stages[lateStages-1] {
+		part += math.Pow(p.mean.mean(), 2) - math.Pow(p.mean.stderr(), 2)
+	}
+	if !isBias {
+		name, part = "variance", w.squared.mean()-part
+	}
+	for _, t := range w.knownTerms() {
+		if (t.Source == "noise") != isBias {
+			claimed += t.at(w.lastStep())
 		}
 	}
-	name, part := "squared bias", bias
-	if isBias {
-		name, part = "variance", w.squared.mean()-bias
-	}
-	miss := math.Abs(w.ratios[lateStages-1].mean()-1) * floats.Sum(sizes)
-	if off := math.Abs(part - claimed); w.terms[tested].Source != "start" && off > miss/3 && off > 0.02*sizes[tested] {
+	if math.Abs(part-claimed) > allowed {
 		return fmt.Sprintf("the %s is %.2g at these steps, where the terms give %.2g", name, part, claimed)
 	}
 	return ""
