@@ -7,7 +7,7 @@ LINTER := build/tools/golangci-lint
 FUZZTIME := 5m
 export CGO_ENABLED := 0
 
-.PHONY: build site cli serve test test-go test-site fuzz lint bench package clean modules test-tools
+.PHONY: build site cli serve test test-go test-site trial fuzz lint bench package clean modules test-tools
 
 build: site cli
 
@@ -27,6 +27,9 @@ test-go: test-tools
 
 test-site: build test-tools
 	$(NODE) --test --test-concurrency=2 --test-timeout=600000 --test-reporter=spec $$(find site scripts -name '*.test.[jt]s' | sort)
+
+trial: cli
+	go run ./scripts/trial $(TRIAL)
 
 fuzz: modules
 	scripts/fuzz.sh $(FUZZTIME)
