@@ -2,11 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { cli } from "./cli.ts";
 import { visit } from "./harness.ts";
 import * as lab from "./lab.js";
 
 const { append, editorText, fill, halving, linkTo, press, reaches, runWhere, shows, stepNow, textOf, valueIn } = lab;
 
+const qLearning = cli("presets").find(({ name }) => name === "q-learning").text;
 const startsAt = (value) => (run) => run.observables.value?.mean[0] === value;
 const editing = (text) => linkTo({ text, options: { edit: true } });
 
@@ -217,6 +219,26 @@ test("theory gives limits and assumptions, and can wait to be revealed", async (
   await press(page, "Hide");
   await shows(page, ".stage", "hidden");
   assert.doesNotMatch(await textOf(page, "main"), /3\.5|2\.25/);
+});
+
+test("theory shows what a prediction needs, with its cure, and folds the papers' conditions", async (t) => {
+  const page = await visit(t, linkTo({ text: qLearning, view: "theory" }));
+  await shows(page, ".stage .facts", "sharp");
+  assert.equal(await page.$(".status.fails"), null);
+
+  const unstable =
+    "step alpha = 2.5\nnoise e ~ normal(0, 1)\nstate x = 0\nx += alpha * (e - x)\nrun paths = 16, steps = 10";
+  const other = await visit(t, linkTo({ text: unstable, view: "theory" }));
+  await shows(other, ".needed li:has(.status.fails) .cure", "lower the step size");
+  assert.equal(await other.$eval(".theorems li", (item) => item.checkVisibility()), false);
+});
+
+test("a run says why its standard errors are withheld", async (t) => {
+  const text =
+    "step alpha = 1 / (k + 1)^0.5\nnoise h ~ normal(0, 1)\nstate x = 1\nx -= alpha * h * h * x\nrun steps = 100";
+  const page = await visit(t, linkTo({ text, view: "rates", options: { fit: [20, 100] } }));
+  await shows(page, ".stage", "A few paths carry the mean");
+  await shows(page, ".slopes", "no interval");
 });
 
 test("a table is pasted, dropped or chosen, and the page says what it skipped", async (t) => {

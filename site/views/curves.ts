@@ -110,6 +110,16 @@ export function pathCount({ model, run }: Named): string {
   return `${behind}, of ${model.paths.toLocaleString("en")}`;
 }
 
+/** Says why a band is missing, for the first observables that have standard errors withheld. */
+export function withheldNotes({ names, run }: Subject): string {
+  const noted = names.filter((name) => run?.observables[name]?.note);
+  const others = noted.length > 2 ? ` Others are withheld for ${noted.slice(2).join(", ")}.` : "";
+  const notes = noted
+    .slice(0, 2)
+    .map((name) => ` ${names.length > 1 ? `${name}: ` : ""}${run?.observables[name].note}`);
+  return notes.join("") + others;
+}
+
 /** For each observable: the pinned run's mean, the present run's, and the exact curve, wherever there is one. */
 export function meanCurves(subject: Subject): Line[] {
   const { model, names, run, pinned, theory } = subject;

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -33,7 +34,13 @@ func (f outputFlags) show(result any) error {
 	case "json":
 		return f.write(append(api.Encode(result), '\n'))
 	case "csv":
-		return f.write(viewOf(result).sheet().csv())
+		v := viewOf(result)
+		if noted, ok := v.(interface{ notes() []string }); ok {
+			for _, note := range noted.notes() {
+				fmt.Fprintln(os.Stderr, "notice:", plain(note))
+			}
+		}
+		return f.write(v.sheet().csv())
 	default:
 		var p page
 		viewOf(result).print(&p)

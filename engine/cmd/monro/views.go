@@ -89,6 +89,16 @@ func (v runView) sheet() sheet {
 	return rows.marked(v.Partial)
 }
 
+// notes gives the reasons for the standard errors that are left blank.
+func (v runView) notes() (notes []string) {
+	for _, o := range v.Observables {
+		if o.Value.Note != "" {
+			notes = append(notes, o.Name+": "+o.Value.Note)
+		}
+	}
+	return notes
+}
+
 func cells[T any](list []T) []any {
 	row := make([]any, len(list))
 	for i, item := range list {
@@ -241,4 +251,29 @@ func (v sweepView) print(p *page) {
 		p.line("Partial result: %d of %d cells.", len(v.Cells), v.Total)
 	}
 	p.table("", v.sheet())
+	for _, note := range v.notes() {
+		p.line("%s", note)
+	}
+}
+
+// notes gives the first few reasons for what the table leaves blank.
+func (v sweepView) notes() (notes []string) {
+	const most = 5
+	for _, cell := range v.Cells {
+		place := "At " + treeOf(cell.Set).brief()
+		if cell.Run != nil {
+			for _, o := range cell.Run.Observables {
+				if o.Value.Note != "" {
+					notes = append(notes, place+", "+o.Name+": "+o.Value.Note)
+				}
+			}
+		}
+		if cell.Law != nil && cell.Law.Withheld != nil && math.IsNaN(cell.Law.W1.Low) {
+			notes = append(notes, place+", the law: "+strings.Join(cell.Law.Withheld, " "))
+		}
+	}
+	if len(notes) > most {
+		notes = append(notes[:most], fmt.Sprintf("JSON has the reasons for %d more.", len(notes)-most))
+	}
+	return notes
 }

@@ -3,11 +3,10 @@
 import type { JSX } from "preact";
 import type { CheckResult, TheoryResult } from "../../lib/monro.ts";
 import type { Lab } from "../lab/lab.ts";
+import { Tally } from "./Assumptions.tsx";
 import { mostShown, sectionsOf } from "./facts.ts";
-import { Facts, Status, statuses } from "./lists.tsx";
+import { Facts } from "./lists.tsx";
 import { theoryView } from "./TheoryView.tsx";
-
-const verbs = { holds: ["holds", "hold"], fails: ["fails", "fail"], unknown: ["unknown", "unknown"] };
 
 interface SummaryProps {
   theory: TheoryResult;
@@ -31,12 +30,7 @@ function Summary({ theory, checked, onMore }: SummaryProps): JSX.Element {
         <button type="button" class="link" onClick={onMore}>
           Assumptions
         </button>
-        {statuses.map((status) => {
-          const count = theory.assumptions.filter((each) => each.status === status).length;
-          return (
-            count > 0 && <Status key={status} status={status}>{`${count} ${verbs[status][Number(count > 1)]}`}</Status>
-          );
-        })}
+        <Tally assumptions={theory.assumptions} />
       </p>
     </>
   );

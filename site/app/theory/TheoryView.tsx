@@ -8,8 +8,9 @@ import { type TheoryResult, theory } from "../../lib/monro.ts";
 import { Choice, choice } from "../../views/options.tsx";
 import { useWork, type View, type ViewProps, type WorkContext } from "../view.ts";
 import { WorkStatus } from "../widgets/index.ts";
+import { Assumptions } from "./Assumptions.tsx";
 import { sectionsOf } from "./facts.ts";
-import { Assumptions, Facts, longestList } from "./lists.tsx";
+import { Facts, longestList } from "./lists.tsx";
 
 function TheoryView({ lab }: ViewProps): JSX.Element {
   const { checked } = lab.model.value;
@@ -54,10 +55,7 @@ function TheoryView({ lab }: ViewProps): JSX.Element {
             </section>
           ))}
         </div>
-        <section>
-          <h3>Assumptions</h3>
-          <Assumptions assumptions={result.assumptions} />
-        </section>
+        <Assumptions assumptions={result.assumptions} />
       </div>
       <div class="controls theory-foot">
         <WorkStatus work={work} />

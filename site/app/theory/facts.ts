@@ -105,8 +105,10 @@ function exactLaw({ alpha, w1, moments, sine }: Stationary): Section {
   return { title: rich`Exact law at α = ${alpha}`, facts };
 }
 
-function term({ constant, exponent, logs }: Term): Text {
-  const order = rich`${power(exponent)}${logs === 0 ? "" : logs === 1 ? " log k" : rich` (log k)^{${logs}}`}`;
+const shifted = (offset: number): Text => (offset === 0 ? "k" : rich`(k + ${offset})`);
+
+function term({ constant, exponent, logs }: Term, offset: number): Text {
+  const order = rich`${power(exponent, shifted(offset))}${logs === 0 ? "" : logs === 1 ? " log k" : rich` (log k)^{${logs}}`}`;
   return constant === null ? rich`of order ${order}` : rich`${constant} ${order}`;
 }
 
@@ -118,16 +120,37 @@ function decay({ exponent, kind, terms }: Rate): Text {
 
 const sources = { bias: "Squared bias", noise: "Variance", start: "The start" };
 
-function rate(state: string, found: Rate): Section {
-  const { terms, rho, crossover, covariance, tracker, normalForm } = found;
-  const facts = present<Fact>([
-    { label: rich`E |${state} − ${state}*|^2`, value: decay(found), note: scripted(found.detail), main: true },
-    ...(terms ?? []).map((each) => ({ label: sources[each.source], value: term(each) })),
+/** A mean square's terms, and the steps at which they hold and change places. */
+function termsOf({ terms, crossover, holdsFrom }: Rate, offset: number): Fact[] {
+  const leading = terms.find(({ source }) => source !== "start");
+  const order =
+    leading?.source === "bias" ? "squared bias outweighs the variance" : "variance outweighs the squared bias";
+  return present<Fact>([
+    ...terms.map((each) => ({ label: sources[each.source], value: term(each, offset) })),
+    crossover === 0 && { label: "Crossover", value: "none", note: `The ${order} from the start` },
     Boolean(crossover) && {
       label: "Crossover",
       value: rich`k ≈ ${numeral(crossover, 2)}`,
-      note: "Where bias and variance are equal",
+      note: `From there on, the ${order}`,
     },
+    (holdsFrom ?? 0) > 1 && {
+      label: "Holds from",
+      value: rich`k ≈ ${numeral(holdsFrom, 2)}`,
+      note: "Before that, the start outweighs these terms, or they have not yet built up",
+    },
+  ]);
+}
+
+function tracking(state: string, found: Rate, offset: number): Section {
+  const distance = { label: rich`E |${state} − λ|^2`, value: decay(found), note: scripted(found.detail) };
+  return { title: `Distance of ${state} to its manifold λ`, facts: [distance, ...termsOf(found, offset)] };
+}
+
+function rate(state: string, found: Rate, offset: number): Section {
+  const { rho, covariance, tracker, normalForm } = found;
+  const facts = present<Fact>([
+    { label: rich`E |${state} − ${state}*|^2`, value: decay(found), note: scripted(found.detail), main: true },
+    ...termsOf(found, offset),
     covariance &&
       covariance.length > 1 && { label: "Covariance", value: matrix(covariance), note: "The variance term's constant" },
     rho !== null && { label: "ρ", value: numeral(rho), note: "The remainder has order 1 + ρ" },
@@ -144,7 +167,7 @@ function rate(state: string, found: Rate): Section {
 }
 
 function scale({ name, exponent, constant, offset, exact, states }: TimeScale): Fact {
-  const falling = power(exponent, offset === 0 ? "k" : rich`(k + ${offset})`);
+  const falling = power(exponent, shifted(offset));
   const value = rich`${exact ? "" : "about "}${constant}${exponent === 0 ? "" : rich` × ${falling}`}`;
   return { label: name, value, note: `Drives ${listed(states)}` };
 }
@@ -167,6 +190,7 @@ function chain(name: string, { stationary, classes, period, gap, mixing }: Chain
 /** The sections that have something to say, with states and chains in the order of the text. */
 export function sectionsOf(theory: TheoryResult, { names }: CheckResult): Section[] {
   const { equilibrium, stationary, rates, falling, chains } = theory;
+  const offset = falling?.offset ?? 0;
   const inOrder = <T>(record: Record<string, T> | undefined): [string, T][] =>
     names.flatMap(({ name }) => (record && Object.hasOwn(record, name) ? [[name, record[name]]] : []));
   return present<Section>([
@@ -174,7 +198,10 @@ export function sectionsOf(theory: TheoryResult, { names }: CheckResult): Sectio
     stationary && gaussian(stationary),
     stationary && exactLaw(stationary),
     falling && { title: "Time scales", facts: falling.scales.map(scale) },
-    ...inOrder(rates).map(([state, found]) => rate(state, found)),
+    ...inOrder(rates).flatMap(([state, found]) => [
+      rate(state, found, offset),
+      found.tracking && tracking(state, found.tracking, offset),
+    ]),
     ...inOrder(chains).map(([name, report]) => chain(name, report)),
   ]).filter(({ facts }) => facts.length > 0);
 }

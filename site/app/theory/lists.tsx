@@ -1,10 +1,9 @@
-// Facts and assumptions, as lists.
+// Facts, as a list.
 
 import type { JSX } from "preact";
 import { numeral, Rich } from "../../figure/index.ts";
-import type { Assumption, Maybe } from "../../lib/monro.ts";
-import { Icon } from "../widgets/index.ts";
-import { type Fact, mostShown, scripted } from "./facts.ts";
+import type { Maybe } from "../../lib/monro.ts";
+import { type Fact, mostShown } from "./facts.ts";
 
 /** Lists stop here, so that no model can make them slow to draw. */
 export const longestList = 60;
@@ -20,7 +19,7 @@ function Matrix({ rows }: { rows: readonly (readonly Maybe[])[] }): JSX.Element 
             <tr key={i}>
               {row.slice(0, size).map((value, j) => (
                 <td key={j}>
-                  <Rich text={numeral(value)} />
+                  <Rich text={numeral(value, row.length > 4 ? 2 : undefined)} />
                 </td>
               ))}
             </tr>
@@ -51,40 +50,5 @@ export function Facts({ facts, notes = true }: { facts: readonly Fact[]; notes?:
         </div>
       ))}
     </dl>
-  );
-}
-
-/** In the order that a reader should see them. */
-export const statuses = ["fails", "unknown", "holds"] as const;
-const icons = { holds: "check", fails: "close", unknown: "question" } as const;
-
-export function Status({ status, children }: { status: Assumption["status"]; children?: string }): JSX.Element {
-  return (
-    <span class={`status ${status}`}>
-      <Icon name={icons[status]} />
-      {children ?? status}
-    </span>
-  );
-}
-
-export function Assumptions({ assumptions }: { assumptions: readonly Assumption[] }): JSX.Element {
-  const ordered = statuses.flatMap((status) => assumptions.filter((each) => each.status === status));
-  return (
-    <ul class="assumptions">
-      {ordered.slice(0, longestList).map(({ name, status, detail, state }, i) => (
-        <li key={i}>
-          <Status status={status} />
-          <div>
-            <strong>
-              <Rich text={scripted(name)} />
-            </strong>{" "}
-            {state && <code>{state}</code>}
-            <p class="note">
-              <Rich text={scripted(detail)} />
-            </p>
-          </div>
-        </li>
-      ))}
-    </ul>
   );
 }

@@ -40,12 +40,12 @@ function useSlopes(run: RunResult | null, window: Range | null): { slopes: FitRe
 
 function slopeRow({ slopes, theory, horizon }: Errors, name: string): string[] {
   const [slope, rate, exact] = [slopes[name], rateOf(theory, name), theory?.exact];
-  const interval = slope && slope.low !== null ? ` (${decimals(slope.low)} to ${decimals(slope.high)})` : "";
+  const interval = slope ? ` (${slope.note ?? `${decimals(slope.low)} to ${decimals(slope.high)}`})` : "";
   const limit = rate?.exponent === null ? "steeper than any" : decimals(rate ? -rate.exponent : null);
   return [
     slope?.value === null ? (slope.note ?? "–") : decimals(slope?.value ?? null) + interval,
     decimals(exact?.localSlope[name]?.[exact.k.findLastIndex((k) => k <= horizon)] ?? null),
-    rate?.kind === "bound" ? `${limit} or steeper` : limit,
+    rate?.kind === "bound" && rate.exponent !== null ? `${limit} or steeper` : limit,
   ];
 }
 

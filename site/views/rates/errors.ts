@@ -13,6 +13,7 @@ import {
   strokes,
   styleOf,
   theoryCalls,
+  withheldNotes,
 } from "../curves.ts";
 
 export interface Errors extends Subject {
@@ -113,7 +114,7 @@ export function errorFigure(errors: Errors, onWindow: (range: Range) => void): D
   const shade: Layer[] = window ? [{ kind: "window", label: "fit window", range: window, onChange: onWindow }] : [];
   return {
     title: "Rate of convergence",
-    caption: rich`${definitions(errors)}${bands}Drag the shaded window to fit slopes over other steps.`,
+    caption: rich`${definitions(errors)}${bands}Drag the shaded window to fit slopes over other steps.${withheldNotes(errors)}`,
     ...against(errors),
     y: { label: quantity(errors), scale: "log" },
     layers: [...sizes(errors), ...names.flatMap((name) => fitted(errors, name)), ...shade],

@@ -17,6 +17,7 @@ import {
   stepAxis,
   styleOf,
   theoryCalls,
+  withheldNotes,
 } from "../curves.ts";
 
 /** The most state coordinates that are drawn together. */
@@ -31,7 +32,7 @@ export function meansFigure(subject: Subject): Description {
   const spoiled = run?.diverged ? " A mean ends where a diverged path spoils it." : "";
   return {
     title: "Means",
-    caption: rich`${definitions(subject)}${model.paths > 1 ? mean : "A single path."}${spoiled}`,
+    caption: rich`${definitions(subject)}${model.paths > 1 ? mean : "A single path."}${spoiled}${withheldNotes(subject)}`,
     x: axisOf(subject),
     y: {
       label: names.length === 1 ? rich`mean of ${styleOf(subject, names[0]).label}` : "mean",

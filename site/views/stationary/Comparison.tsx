@@ -51,11 +51,12 @@ function rows({ sample, limit, revealed }: ComparisonProps): Row[] {
 }
 
 function sampleNotes(sample: LawResult, revealed: boolean): Text[] {
-  const { samples, burnIn, moments, w1, notes } = sample;
+  const { samples, burnIn, moments, w1 } = sample;
+  const notes = [...(sample.withheld ?? []), ...sample.notes];
   const size = `Sampled: ${samples === 1 ? "1 path" : `${samples} paths`} after ${burnIn} steps`;
-  if (samples === 1 || !known(moments[0])) return [`${size}.`, ...notes];
+  if (samples === 1 || !known(moments[0]) || !known(w1.low)) return [`${size}.`, ...notes];
   // Where the floor hides the distance, the engine's note says what theory expects.
-  if (!revealed) return [`${size}, with standard errors.`, ...(w1.samplesNeeded ? [] : notes)];
+  if (!revealed) return [`${size}, with standard errors.`, ...(w1.samplesNeeded ? (sample.withheld ?? []) : notes)];
   return [
     rich`${size}, with standard errors and a 95% interval. Perfect samples of the limit would give W_1 ≈ ${numeral(w1.floor, 2)}.`,
     ...notes,

@@ -61,7 +61,7 @@ function refusal(sweeps: Sweep[]): string | undefined {
   if (cells.some(({ theory }) => theory?.stationary?.w1)) return undefined;
   const { error, theory } = cells[0] ?? {};
   const reasons = theory?.assumptions.filter(({ status }) => status !== "holds") ?? [];
-  return error ?? (reasons.find(({ name }) => name === "exact law") ?? reasons[0])?.detail;
+  return error ?? (reasons.find(({ id }) => id === "exact-law") ?? reasons[0])?.detail;
 }
 
 const causes = [

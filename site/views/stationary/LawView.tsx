@@ -86,7 +86,7 @@ export function LawView({ lab }: ViewProps): JSX.Element {
   // These two are drawn against the Gaussian limit, even from a sample alone.
   const compared = revealed && { gap: gapFigure(laws), qq: quantileFigure(laws) };
   const figures = { cloud, density: densityFigure(laws), ...compared };
-  const declined = derived.stale ? undefined : derived.value?.assumptions.find(({ name }) => name === "exact law");
+  const declined = derived.stale ? undefined : derived.value?.assumptions.find(({ id }) => id === "exact-law");
   const table = (
     <Comparison sample={sample} limit={limit} revealed={revealed} declined={limit?.w1 ? undefined : declined?.detail} />
   );

@@ -70,6 +70,12 @@ function slopeCaption({ series }: Distances, power: number): Text {
   }, "");
 }
 
+/** Why the first sampled distance that has no interval has none. */
+function withheldCaption({ series }: Distances): Text {
+  const law = series.flatMap(({ sampled }) => sampled).find(({ w1, withheld }) => w1.low === null && withheld);
+  return law?.withheld ? rich` At α = ${numeral(law.alpha, 2)}: ${law.withheld.join(" ")}` : "";
+}
+
 /** The layers of one state, with every distance multiplied by α to the given power. */
 function layersOf(series: Series, power: number, many: boolean): Layer[] {
   const { state, color, exact, sampled } = series;
@@ -94,8 +100,8 @@ function layersOf(series: Series, power: number, many: boolean): Layer[] {
     layers.push({ kind: "line", x, y, label, color: many ? color : "ink", weight: "bold" });
   }
   if (sampled.length === 0) return layers;
-  const points = (resolved: boolean) => {
-    const laws = sampled.filter(({ w1 }) => w1.resolved === resolved);
+  const points = (resolved: boolean, withheld = false) => {
+    const laws = sampled.filter(({ w1 }) => w1.resolved === resolved && (w1.low === null) === withheld);
     const at = (key: "value" | "low" | "high"): Maybe[] => laws.map(({ w1, alpha }) => scaled(w1[key], alpha));
     const bars = resolved && { low: at("low"), high: at("high") };
     return { kind: "points", x: laws.map(({ alpha }) => alpha), y: at("value"), ...bars } as const;
@@ -107,6 +113,7 @@ function layersOf(series: Series, power: number, many: boolean): Layer[] {
     ...[
       { ...points(true), ...named("sampled", 0) },
       { ...points(false), ...named("lost in the floor", 0), marker: "ring" as const },
+      { ...points(false, true), ...named("interval withheld", 2), marker: "ring" as const },
     ].filter(({ x }) => x.length > 0),
   );
   return layers;
@@ -141,7 +148,7 @@ function figure(distances: Distances, power: number, label: Text, text: Pick<Des
 export const scaledFigure = (distances: Distances): Description | null =>
   figure(distances, 0, rich`W_1 of Y`, {
     title: "Distance of the scaled iterate",
-    caption: rich`From (X − x*)/√α to N(0, Σ).${slopeCaption(distances, 0)}`,
+    caption: rich`From (X − x*)/√α to N(0, Σ).${slopeCaption(distances, 0)}${withheldCaption(distances)}`,
   });
 
 export const unscaledFigure = (distances: Distances): Description | null =>
