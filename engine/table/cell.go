@@ -23,7 +23,7 @@ func kindOf(cell string) kind {
 	switch {
 	case cell == "":
 		return empty
-	case isDigits(strings.TrimPrefix(cell, "-")) && len(cell) < 300:
+	case markOfSimple(cell) >= 0:
 		return number
 	case isDate(cell):
 		return word

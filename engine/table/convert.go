@@ -181,15 +181,32 @@ func (s *sheet) dropIncomplete(text map[int]bool) error {
 func (s *sheet) code(t *Table, at int) error {
 	j := s.columns[at]
 	levels := distinct(column(s.rows, j))
+	codes := make(map[string]float64, len(levels))
+	for i, level := range levels {
+		codes[level] = float64(i + 1)
+	}
 	for i, r := range s.rows {
 		if strings.ContainsRune(r.cell(j), utf8.RuneError) { // different words would become one level
 			return r.errorf(j, "got %s, with a byte that is not UTF-8 text: save the file as UTF-8", quote(r.cell(j)))
 		}
-		level, _ := slices.BinarySearch(levels, r.cell(j))
-		t.Rows[i][at] = float64(level + 1)
+		t.Rows[i][at] = codes[r.cell(j)]
 	}
 	t.Columns[at].Levels = levels
+	s.noteLookalikes(levels, j)
 	return nil
+}
+
+// noteLookalikes points out the first two levels that may be one, typed in two ways.
+func (s *sheet) noteLookalikes(levels []string, j int) {
+	seen := map[string]string{}
+	for _, level := range levels {
+		key := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(level), " "), "."))
+		if other, found := seen[key]; found {
+			s.note("Column %d has both %s and %s, which count as two levels.", j+1, quote(other), quote(level))
+			return
+		}
+		seen[key] = level
+	}
 }
 
 func (s *sheet) noteLevels(columns []Column) {

@@ -20,6 +20,9 @@ func (s *sheet) decimalMark() (byte, error) {
 	grouped := false
 	for _, r := range s.rows {
 		for _, j := range s.numeric {
+			if at := markOfSimple(r.cell(j)); at == len(r.cell(j)) || at >= 0 && r.cell(j)[at] == mark {
+				continue
+			}
 			proven, groups := provenMark(r.cell(j))
 			switch grouped = grouped || groups; {
 			case proven == 0:
@@ -40,7 +43,7 @@ func (s *sheet) decimalMark() (byte, error) {
 	for _, j := range s.numeric {
 		doubtsPoints := mark == ',' || s.mayGroupByPoints(j)
 		for _, r := range s.rows {
-			if cell := r.cell(j); mark == 0 && isGrouped(cell, ",") || doubtsPoints && isGrouped(cell, ".") {
+			if cell := r.cell(j); mark == 0 && isGrouped(cell, ",") || doubtsPoints && strings.Contains(cell, ".") && isGrouped(cell, ".") {
 				return 0, r.errorf(j, "%s could have a decimal mark or a thousands mark: %s", quote(cell), s.adviseOnMark())
 			}
 		}

@@ -8,8 +8,14 @@ import (
 
 // parse reads a number with the given decimal mark, and any mark between its thousands.
 func parse(cell string, mark byte) (float64, bool) {
-	if v, ok := plain(cell); ok && (mark == '.' || !strings.Contains(cell, ".")) {
-		return v, true
+	if at := markOfSimple(cell); at == len(cell) || at >= 0 && cell[at] == mark {
+		v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		return v, err == nil
+	}
+	if mark == '.' || !strings.Contains(cell, ".") {
+		if v, ok := plain(cell); ok {
+			return v, true
+		}
 	}
 	whole, fraction, hasMark := strings.Cut(cell, string(mark))
 	for _, between := range []string{string(other(mark)), " ", "\u00A0", "\u202F", "\u2009", "'", "’"} {
@@ -24,6 +30,31 @@ func parse(cell string, mark byte) (float64, bool) {
 		whole += "." + strings.Replace(fraction, string(mark), ".", 1)
 	}
 	return plain(whole)
+}
+
+// markOfSimple is a shortcut for most cells, such as 12, 0,25 and -1.5e-03. It gives the place of the mark, or the
+// length for a whole number, or -1 for a cell of any other form.
+func markOfSimple(cell string) int {
+	const longest = 200 // a longer one may overflow
+	skipDigits := func(text string) string {
+		for text != "" && text[0] >= '0' && text[0] <= '9' {
+			text = text[1:]
+		}
+		return text
+	}
+	unsigned := strings.TrimPrefix(cell, "-")
+	rest := skipDigits(unsigned)
+	if whole := unsigned[:len(unsigned)-len(rest)]; whole == "" || len(whole) > longest || isPadded(whole) {
+		return -1
+	}
+	if rest != "" {
+		tail := skipDigits(rest[1:])
+		isExponent := len(tail) == len("e+00") && tail[0] == 'e' && (tail[1] == '+' || tail[1] == '-') && isDigits(tail[2:])
+		if rest[0] != '.' && rest[0] != ',' || len(tail) == len(rest)-1 || tail != "" && !isExponent {
+			return -1
+		}
+	}
+	return len(cell) - len(rest)
 }
 
 // valueOf is a cell's number in whichever notation reads it, or NaN. It serves for the layout, not for the result.

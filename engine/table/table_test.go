@@ -105,6 +105,27 @@ func TestNotesSayWhatWasSkipped(t *testing.T) {
 	}
 }
 
+func TestLevelsThatLookAlikeAreNoted(t *testing.T) {
+	notes := expectRows(t, "1,yes\n2,Yes.\n3,no", [][]float64{{1, 3}, {2, 1}, {3, 2}}).Notes
+	if want := `Column 2 has both "Yes." and "yes", which count as two levels.`; !slices.Contains(notes, want) {
+		t.Errorf("got %q, want %q among them", notes, want)
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	for name, row := range map[string]string{"points": "-1.234567,0.5,12,", "commas": "-1,234567;0,5;12;", "exponents": "-1.234567e-01 5.0e+00 "} {
+		data := []byte(strings.Repeat(strings.Repeat(row, 10)+"\n", 5000))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				if _, err := table.Read(data, table.Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "no numbers",
