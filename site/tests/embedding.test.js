@@ -17,9 +17,9 @@ const hostPage = (body) =>
 const textIn = async (page, index, selector) =>
   (await inLab(page, index, selector)).evaluate(({ textContent }) => textContent);
 
-function visitLabs(t, body) {
+function visitLabs(t, body, browser) {
   pages["labs.html"] = hostPage(`<script type="module" src="monro-lab.js"></script>${body}`);
-  return visit(t, "labs.html", { height: 5000 });
+  return visit(t, "labs.html", { browser, height: 5000 });
 }
 
 for (const [browser, options] of browsers) {
@@ -127,18 +127,21 @@ test("bare text with hidden theory is out of sight while the element's assets lo
   assert.equal(await page.$eval("monro-lab", (lab) => getComputedStyle(lab).visibility), "hidden");
 });
 
-test("an element fills a flex container, shrinks with it, and obeys `hidden`", async (t) => {
-  const lab = `<monro-lab>${halving}</monro-lab>`;
-  const page = await visitLabs(
-    t,
-    `<div style="display: flex; width: 800px">${lab}</div>
+for (const [browser, options] of browsers) {
+  test(`${browser}: an element fills a flex container, shrinks with it, and can be hidden`, options, async (t) => {
+    const lab = `<monro-lab>${halving}</monro-lab>`;
+    const page = await visitLabs(
+      t,
+      `<div style="display: flex; width: 800px">${lab}</div>
     <div style="display: flex; width: 400px"><div>${lab}</div></div>
     <div style="display: flex; flex-direction: column; align-items: center; width: 800px">${lab}</div>
     <monro-lab hidden>${halving}</monro-lab>`,
-  );
-  for (const index of [0, 1, 2]) await inLab(page, index, ".figure canvas");
-  assert.deepEqual(await page.$$eval("monro-lab", (labs) => labs.map((lab) => lab.offsetWidth)), [800, 400, 800, 0]);
-});
+      browser,
+    );
+    for (const index of [0, 1, 2]) await inLab(page, index, ".figure canvas");
+    assert.deepEqual(await page.$$eval("monro-lab", (labs) => labs.map((lab) => lab.offsetWidth)), [800, 400, 800, 0]);
+  });
+}
 
 test("under a CSS scale, a figure reads the point under the pointer", async (t) => {
   const style = "width: 1200px; transform: scale(0.5); transform-origin: 0 0";
