@@ -23,6 +23,7 @@ for (const [browser, options] of lab.browsers) {
     await reaches(page, 20);
     assert.deepEqual(await drafts(page), []);
     await append(page, "# mine");
+    await shows(page, ".cm-content", "# mine");
     await reload(page);
     assert.equal(await editorText(page), `${halving}# mine`);
 
@@ -41,6 +42,16 @@ for (const [browser, options] of lab.browsers) {
     await shows(page, "h1", "TDC");
   });
 }
+
+test("a reload that pairs an old address with the newest save's time opens the draft", async (t) => {
+  const page = await visit(t, editing);
+  await append(page, "# mine");
+  const link = await lab.share(page, "Link");
+  await page.waitForFunction((link) => location.href === link, {}, link);
+  await page.evaluate((old) => history.replaceState(history.state, "", old), editing);
+  await reload(page);
+  assert.equal(await editorText(page), `${halving}# mine`);
+});
 
 test("a shared link gives another browser the same model, parameters, seed, view and numbers", async (t) => {
   const page = await visit(t, "#new");

@@ -48,14 +48,17 @@ async function startAt(fragment: string, entry: Partial<Entry> | null): Promise<
   const draft = readDraft(id);
   const remembered = left.get(id);
   if (remembered && (remembered.saved ?? 0) >= (draft?.saved ?? 0)) return { ...remembered, saved: draft?.saved };
-  // The address is the fresher of the two only where storage refused a later write.
-  if (draft && (!isLink(fragment) || draft.saved > (entry?.at ?? 0))) {
+  // The address is the fresher of the two only where storage refused a later write. At equal times the draft is the
+  // safer: a reload that overlaps a save can pair the old address with the new time.
+  const at = isLink(fragment) ? (entry?.at ?? 0) : 0;
+  if (draft && draft.saved >= at) {
     const whole = await wholeOf(draft);
-    return { ...whole, id, saved: draft.saved, settings: withoutStrays(whole.settings) };
+    const onlyLinkIsWhole = whole.incomplete && draft.saved === at;
+    const settings = withoutStrays(whole.settings);
+    if (!onlyLinkIsWhole) return { ...whole, id, saved: draft.saved, settings, ahead: true };
   }
   if (named) throw new Error("This draft is not in this browser. Drafts stay where they were written: send a link.");
-  const unsaved = draft !== null && draft.saved < (entry?.at ?? 0);
-  return { id, settings: await settingsAt(fragment), saved: draft?.saved, unsaved };
+  return { id, settings: await settingsAt(fragment), saved: draft?.saved, unsaved: draft !== null };
 }
 
 /** Opens settings in a new history entry. `unsaved` ones are the reader's own, and start a draft at once. */
