@@ -135,7 +135,7 @@ export const shownRun = (page) =>
     let blob;
     const { createObjectURL } = URL;
     URL.createObjectURL = (given) => {
-      blob = given;
+      blob ??= given; // any others are files that go with it
       return createObjectURL(given);
     };
     HTMLAnchorElement.prototype.click = () => {};
