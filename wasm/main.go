@@ -10,6 +10,7 @@ import (
 	"github.com/hack-pad/safejs"
 
 	"monro/engine/api"
+	"monro/engine/fault"
 	"monro/engine/kernel/simd"
 	"monro/engine/study"
 )
@@ -40,7 +41,7 @@ func main() {
 // call performs monroCall(verb, request, blobs, done). The outcome, for done, has json and blob, or else the JSON of the
 // user's problem, or else the fault of a panic.
 func call(server *study.Server, args []safejs.Value) map[string]any {
-	outcome, err := study.Contain(func() (map[string]any, error) {
+	outcome, err := fault.Contain(func() (map[string]any, error) {
 		blobs := make([][]byte, must(args[2].Length()))
 		for i := range blobs {
 			blobs[i] = bytesToGo(must(args[2].Index(i)))
@@ -49,7 +50,7 @@ func call(server *study.Server, args []safejs.Value) map[string]any {
 		return map[string]any{"json": string(reply.JSON), "blob": safejs.Unsafe(bytesToJS(reply.Blob))}, err
 	})
 	switch {
-	case errors.Is(err, study.ErrInternal):
+	case errors.Is(err, fault.ErrInternal):
 		return map[string]any{"fault": err.Error()}
 	case err != nil:
 		return map[string]any{"problem": string(api.Encode(study.Explain(err)))}

@@ -66,6 +66,15 @@ func (s *Schur) split(i int, lambda complex128) {
 	s.t[(i+1)*n+i] = 0
 }
 
+// Shifted is the Schur form of H + cI.
+func (s *Schur) Shifted(c float64) *Schur {
+	shifted := &Schur{s.n, s.u, slices.Clone(s.t)}
+	for i := range s.n {
+		shifted.t[i*s.n+i] += complex(c, 0)
+	}
+	return shifted
+}
+
 // Eigenvalues returns the eigenvalues of H.
 func (s *Schur) Eigenvalues() []complex128 {
 	values := make([]complex128, s.n)

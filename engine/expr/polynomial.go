@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"monro/engine/dense"
 )
 
 // Polynomial is a sum of monomials that differ in their factors, in a fixed order. Its atoms are the nodes that are
@@ -75,8 +77,29 @@ func (g *Graph) Numerator(e Expr, cancelled float64) (Polynomial, bool) {
 
 // Vanishes reports whether e is shown to be 0 wherever it is finite.
 func (g *Graph) Vanishes(e Expr, cancelled float64) bool {
+	if g.clearlyNotZero(e) {
+		return false
+	}
 	p, ok := g.Numerator(e, cancelled)
 	return ok && len(p) == 0
+}
+
+// clearlyNotZero refutes most identities by one evaluation, which is far cheaper than multiplying out.
+func (g *Graph) clearlyNotZero(e Expr) bool {
+	const clearly = 1e-6 // of the largest value on the way
+	order := g.Order(e)
+	var leaves []Expr
+	var at []float64
+	for i, leaf := range order {
+		if g.Node(leaf).Op.IsLeaf() {
+			leaves, at = append(leaves, leaf), append(at, 1/(1.1+math.Sqrt(float64(i))))
+			if bounds := g.Bounds(leaf); bounds.Whole {
+				at[len(at)-1] = bounds.Lo
+			}
+		}
+	}
+	values := g.Compile(leaves, append(order, e)).Eval(at, nil)
+	return math.Abs(values[len(order)]) > clearly*dense.Largest(values)
 }
 
 // FromPolynomial writes a polynomial as an expression.

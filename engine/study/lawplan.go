@@ -8,7 +8,8 @@ import (
 	"monro/engine/api"
 	"monro/engine/ensemble"
 	"monro/engine/model"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
+	"monro/engine/theory/recursion"
 	"monro/engine/theory/stationary"
 )
 
@@ -48,7 +49,7 @@ func PlanLaw(r api.LawRequest) (*Plan, error) {
 const burnInTimes = 12
 
 func deriveLaw(r api.LawRequest, m *model.Model) (*lawPlan, error) {
-	a := field.Analyse(m)
+	a := local.New(recursion.Read(m))
 	limit, assumptions, err := gaussianLimit(a, r.State, r.Direction, true)
 	switch {
 	case err != nil:
@@ -81,7 +82,7 @@ func deriveLaw(r api.LawRequest, m *model.Model) (*lawPlan, error) {
 }
 
 // rootsBehind gives the roots of a state and of those that it reads, where they have one.
-func rootsBehind(a *field.Analysis, state int) ([][]float64, error) {
+func rootsBehind(a *local.Analysis, state int) ([][]float64, error) {
 	sys, err := a.Of(state)
 	if err != nil {
 		return nil, err

@@ -7,14 +7,13 @@ import (
 	"monro/engine/expr"
 	"monro/engine/model"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/manifold"
 	"monro/engine/theory/moments"
-	"monro/engine/theory/rates"
 )
 
 // exactMoments gives the mean of each observable at some steps.
-func exactMoments(a *field.Analysis, at []float64) (*api.ExactMeans, []api.Assumption) {
+func exactMoments(a *local.Analysis, at []float64) (*api.ExactMeans, []api.Assumption) {
 	if len(at) == 0 {
 		return nil, nil
 	}
@@ -27,7 +26,7 @@ func exactMoments(a *field.Analysis, at []float64) (*api.ExactMeans, []api.Assum
 	if err != nil {
 		return nil, []api.Assumption{theory.Reason(api.ExactMoments, err)}
 	}
-	return moments.Compute(a, bound.Observables, at, rates.Offset(a.Model))
+	return moments.Compute(a, bound.Observables, at, a.Offset)
 }
 
 // meanSquares says of each of the first states whether its second moment is bounded, where that can be decided.

@@ -9,7 +9,7 @@ import (
 	"monro/engine/expr"
 	"monro/engine/kernel"
 	"monro/engine/model"
-	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 	"monro/engine/wire"
 )
 
@@ -73,7 +73,7 @@ func newRun(m *model.Model, sampling api.Sampling, watch ensemble.Watch) (*run, 
 	e := ensemble.New(program, paths, seed)
 	schedules := each(m.Steps, func(s model.Step) expr.Expr { return s.Schedule })
 	return &run{
-		model: m, ensemble: e, watch: watch, offset: rates.Offset(m),
+		model: m, ensemble: e, watch: watch, offset: recursion.Offset(m),
 		schedules: m.Graph.Compile(m.Leaves(expr.K), schedules), summary: e.Summarise(watch),
 		tails: lazyTails(m),
 	}, nil

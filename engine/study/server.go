@@ -18,6 +18,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/ensemble"
+	"monro/engine/fault"
 	"monro/engine/kernel"
 	"monro/engine/kernel/wgsl"
 	"monro/engine/model"
@@ -91,7 +92,7 @@ func (s *Server) Call(name string, request []byte, blobs [][]byte) (Reply, error
 	if !known {
 		return Reply{}, fmt.Errorf("unknown verb %q", name)
 	}
-	return Contain(func() (Reply, error) { return perform(s, request, blobs) })
+	return fault.Contain(func() (Reply, error) { return perform(s, request, blobs) })
 }
 
 // given is a verb that reads no request.

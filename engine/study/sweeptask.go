@@ -7,6 +7,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/ensemble"
+	"monro/engine/fault"
 	"monro/engine/kernel"
 	"monro/engine/wire"
 )
@@ -52,8 +53,8 @@ func (t *sweepTask) advance(_ goal, deadline time.Time) (api.Progress, error) {
 		work = t.derive
 	}
 	for t.done < len(t.cells) {
-		fraction, err := Contain(func() (float64, error) { return work(t.cells[t.done], deadline) })
-		if errors.Is(err, ErrInternal) {
+		fraction, err := fault.Contain(func() (float64, error) { return work(t.cells[t.done], deadline) })
+		if errors.Is(err, fault.ErrInternal) {
 			fraction, err = t.fail(err)
 		}
 		if err != nil {

@@ -14,9 +14,10 @@ import (
 	"monro/engine/model"
 	"monro/engine/syntax"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/manifold"
 	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 	"monro/engine/theory/stationary"
 )
 
@@ -81,7 +82,7 @@ func Theory(r TheoryRequest) (*TheoryResult, error) {
 	return result, nil
 }
 
-func (r TheoryRequest) analyse() (*field.Analysis, error) {
+func (r TheoryRequest) analyse() (*local.Analysis, error) {
 	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func (r TheoryRequest) analyse() (*field.Analysis, error) {
 	if err := checkAt(r.At); err != nil {
 		return nil, err
 	}
-	return field.Analyse(m), nil
+	return local.New(recursion.Read(m)), nil
 }
 
 const maxAt = 10_000
@@ -129,16 +130,16 @@ func (r *TheoryResult) note(assumptions ...api.Assumption) {
 }
 
 // addEquilibria gives each state its root, or says why it has none, and whether that of a constant step attracts.
-func (r *TheoryResult) addEquilibria(a *field.Analysis) {
+func (r *TheoryResult) addEquilibria(a *local.Analysis) {
 	for i, state := range a.Model.States {
 		if root, err := a.Limit(i); err != nil {
 			r.note(theory.Reason(api.HasRoot, err).About(state.Name))
 		} else {
 			r.Equilibrium.Add(state.Name, root)
 		}
-		if sys, err := a.Of(i); err == nil && stationary.Constant(sys, i) {
+		if sys, err := a.Of(i); err == nil && stationary.Constant(sys.System, i) {
 			r.ConstantStep = append(r.ConstantStep, state.Name)
-			r.note(stationary.Stability(sys, i))
+			r.note(stationary.Stability(sys, i)...)
 		}
 	}
 	if len(r.Assumptions) == 0 && r.Falling == nil {
@@ -148,7 +149,7 @@ func (r *TheoryResult) addEquilibria(a *field.Analysis) {
 
 // gaussianLimit derives the limit of the named state, or of the first with a constant step, along a direction.
 // It is nil if there is none, and then the assumptions say why. The error is for a request that makes no sense.
-func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bool) (*stationary.Limit, []api.Assumption, error) {
+func gaussianLimit(a *local.Analysis, name string, direction []float64, brief bool) (*stationary.Limit, []api.Assumption, error) {
 	m := a.Model
 	names := each(m.States, func(s model.State) string { return s.Name })
 	state := slices.Index(names, name)
@@ -168,7 +169,7 @@ func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bo
 		return nil, nil, err
 	}
 	sys, err := a.Of(state)
-	if err == nil && !stationary.Constant(sys, state) {
+	if err == nil && !stationary.Constant(sys.System, state) {
 		err = theory.Failed(api.ConstantStep, "%s is not driven by a constant step, so it has no stationary law on the scale √α", names[state])
 	}
 	if err != nil {
@@ -179,13 +180,12 @@ func gaussianLimit(a *field.Analysis, name string, direction []float64, brief bo
 }
 
 // hasConstantStep reports whether a constant step drives a state or, if the state cannot be analysed, appears in its update.
-func hasConstantStep(a *field.Analysis, state int) bool {
+func hasConstantStep(a *local.Analysis, state int) bool {
 	if sys, err := a.Of(state); err == nil {
-		return stationary.Constant(sys, state)
+		return stationary.Constant(sys.System, state)
 	}
-	m := a.Model
-	next := m.States[state].Next
-	return m.Graph.Reads(next...).Has(expr.Step) && !m.Graph.Reads(m.Scheduled(next...)...).Has(expr.K)
+	varying, declared := a.Steps(state)
+	return declared && !varying
 }
 
 // unit scales a direction for a state to length 1. With none given, it is the first coordinate's.
@@ -209,7 +209,7 @@ func unit(direction []float64, state model.State) ([]float64, error) {
 
 // bind replaces limit(x) and manifold(x) in the observables, which makes a model ready to simulate.
 func bind(m *model.Model) error {
-	analysis := sync.OnceValue(func() *field.Analysis { return field.Analyse(m) })
+	analysis := sync.OnceValue(func() *local.Analysis { return local.New(recursion.Read(m)) })
 	return m.Bind(func(state int) ([]expr.Expr, error) {
 		root, err := analysis().Limit(state)
 		return expr.Consts(root), err

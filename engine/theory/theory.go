@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"monro/engine/api"
+	"monro/engine/fault"
 )
 
 // HoldsIf is Holds when ok, and Fails otherwise.
@@ -13,6 +14,14 @@ func HoldsIf(ok bool) api.Status {
 		return api.Holds
 	}
 	return api.Fails
+}
+
+// HoldsOrUnknown is Holds when it was shown, and Unknown otherwise.
+func HoldsOrUnknown(shown bool) api.Status {
+	if shown {
+		return api.Holds
+	}
+	return api.Unknown
 }
 
 // Assume reports an assumption, with a formatted detail.
@@ -34,6 +43,9 @@ func Undecided(id api.AssumptionID, format string, args ...any) error {
 func Reason(id api.AssumptionID, err error) api.Assumption {
 	if a, ok := errors.AsType[api.Assumption](err); ok {
 		return a
+	}
+	if errors.Is(err, fault.ErrInternal) {
+		id = api.Internal
 	}
 	return Assume(id, api.Unknown, "%v", err)
 }

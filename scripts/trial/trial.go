@@ -68,7 +68,7 @@ func try(o options, host kernel.Host, seed uint64) *trial {
 	if t.theories[0] == nil || o.Effort == 0 {
 		return t
 	}
-	result, err := study.Contain(func() (*api.AuditResult, error) {
+	result, err := fault.Contain(func() (*api.AuditResult, error) {
 		request := api.AuditRequest{Source: api.Source{Text: t.texts[0]}, Seed: api.Encode(seed), Effort: &o.Effort}
 		return study.AuditOf(host, request, func(int64) (*audit.Theory, error) { return t.theories[0], nil })
 	})
@@ -93,7 +93,7 @@ func (t *trial) note(err error) bool {
 	switch {
 	case err == nil:
 		return true
-	case errors.Is(err, study.ErrInternal):
+	case errors.Is(err, fault.ErrInternal):
 		f = fault{panicked, err.Error()}
 	case !isFault:
 		f = fault{refused, err.Error()}
@@ -127,7 +127,7 @@ func (t *trial) call(program, text string, at []float64, state string) ([]byte, 
 	switch {
 	case ctx.Err() != nil:
 		return nil, fault{overLimit, "theory did not end"}
-	case strings.Contains(complaints.String(), "goroutine ") || strings.Contains(complaint, study.ErrInternal.Error()):
+	case strings.Contains(complaints.String(), "goroutine ") || strings.Contains(complaint, fault.ErrInternal.Error()):
 		return nil, fault{panicked, complaint}
 	case err != nil:
 		return nil, fmt.Errorf("%w: %s", err, complaint)

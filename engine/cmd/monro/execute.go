@@ -18,6 +18,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/ensemble"
+	"monro/engine/fault"
 	"monro/engine/kernel"
 	"monro/engine/kernel/native"
 	"monro/engine/study"
@@ -153,7 +154,7 @@ func (c crew) work(share ensemble.Share, gather func(partial []byte) error) erro
 			return gather(partial)
 		}
 		go func() {
-			_, err := study.Contain(func() (any, error) { return nil, c.workOn(ctx, host, share.Part(i, c.workers), report) })
+			_, err := fault.Contain(func() (any, error) { return nil, c.workOn(ctx, host, share.Part(i, c.workers), report) })
 			ends <- err
 		}()
 	}

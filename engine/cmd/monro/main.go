@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"monro/engine/study"
+	"monro/engine/fault"
 
 	"github.com/alecthomas/kong"
 )
@@ -44,7 +44,7 @@ func main() {
 	watchForInterrupt()
 	err := refuseOverwriting(command.Selected().Target.Addr().Interface())
 	if err == nil {
-		_, err = study.Contain(func() (any, error) { return nil, command.Run() })
+		_, err = fault.Contain(func() (any, error) { return nil, command.Run() })
 	}
 	if err != nil {
 		fail(err)

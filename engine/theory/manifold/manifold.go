@@ -9,12 +9,14 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
+	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
 )
 
 // problem is h(x, y) = 0, where h is the mean drift of the fast variables x.
 type problem struct {
-	sys        *field.System
+	sys        *local.Field
 	g          *expr.Graph
 	fast, slow []int // variables of the system
 	x, y       []expr.Expr
@@ -22,7 +24,7 @@ type problem struct {
 
 // Of returns λ for each coordinate of a state, in terms of the slower states that it reads.
 // If it reads none, that is its limit.
-func Of(a *field.Analysis, state int) ([]expr.Expr, error) {
+func Of(a *local.Analysis, state int) ([]expr.Expr, error) {
 	sys, err := a.Of(state)
 	if err != nil {
 		return nil, err
@@ -40,9 +42,14 @@ func Of(a *field.Analysis, state int) ([]expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	lambda := make([]expr.Expr, len(own))
-	for i, v := range own {
-		at := slices.Index(p.fast, v)
+	s := a.Model.States[state]
+	lambda := make([]expr.Expr, len(s.Leaves))
+	for i := range lambda {
+		if value, fixed := sys.Fixed[s.Offset+i]; fixed {
+			lambda[i] = expr.Const(value)
+			continue
+		}
+		at := slices.Index(p.fast, slices.Index(sys.Coords, s.Offset+i))
 		if at < 0 {
 			return nil, errors.New("its coordinates move on different time scales")
 		}
@@ -52,12 +59,12 @@ func Of(a *field.Analysis, state int) ([]expr.Expr, error) {
 }
 
 // newProblem counts as fast every variable whose step is as large as the given one, or falls with the same exponent.
-func newProblem(sys *field.System, scale int) *problem {
+func newProblem(sys *local.Field, scale int) *problem {
 	p := &problem{sys: sys, g: sys.Model.Graph}
 	exponent := sys.Scales[scale].Exponent
 	for v, s := range sys.ScaleOf {
 		leaf := p.g.Leaf(expr.State, sys.Coords[v])
-		if s <= scale || exponent > 0 && sys.Scales[s].Exponent < exponent+1e-9 {
+		if s <= scale || exponent > 0 && !tolerance.Below(exponent, sys.Scales[s].Exponent) {
 			p.fast, p.x = append(p.fast, v), append(p.x, leaf)
 		} else {
 			p.slow, p.y = append(p.slow, v), append(p.y, leaf)
@@ -67,8 +74,8 @@ func newProblem(sys *field.System, scale int) *problem {
 }
 
 func (p *problem) solve() ([]expr.Expr, error) {
-	drift, err := field.Mean(p.sys.Model, dense.Pick(p.sys.Increment, p.fast))
-	if err != nil {
+	drift, ok := p.sys.SymbolicMean(recursion.Scattered(len(p.sys.Leaves), 0), dense.Pick(p.sys.Increment, p.fast)...)
+	if !ok {
 		return p.tabulate()
 	}
 	slopes := make([][]expr.Expr, len(drift))

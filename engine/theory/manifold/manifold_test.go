@@ -6,8 +6,9 @@ import (
 
 	"monro/engine/expr"
 	"monro/engine/model/modeltest"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/manifold"
+	"monro/engine/theory/recursion"
 )
 
 const common = `step alpha = 1 / (k + 10)^0.6 | step beta = 1 / (k + 10) | noise e ~ normal(0, 1)
@@ -17,7 +18,7 @@ chain z = [0.9, 0.1; 0.3, 0.7] | let c = [1, 5] | `
 func lambda(t *testing.T, text string) (func(y float64) []float64, error) {
 	t.Helper()
 	m := modeltest.Parse(t, common+text)
-	rest, err := manifold.Of(field.Analyse(m), 0)
+	rest, err := manifold.Of(local.New(recursion.Read(m)), 0)
 	program := m.Graph.Compile(m.Leaves(expr.State)[m.Dimension()-1:], rest)
 	return func(y float64) []float64 { return program.Eval([]float64{y}, nil) }, err
 }

@@ -6,14 +6,13 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/theory/tolerance"
 )
 
 const (
 	maxIterations = 30
 	minIterations = 6
 	maxNodes      = 30000
-	// tolerance bounds the last Newton step, relative to 1 + |x|.
-	tolerance = 1e-8
 )
 
 // newton unrolls Newton's method from the fast states' root, with a step that is cut until the residual falls.
@@ -66,7 +65,7 @@ func (p *problem) descend(x, step []expr.Expr, residual func([]expr.Expr) []expr
 
 func (p *problem) accept(x, step []expr.Expr) []expr.Expr {
 	g := p.g
-	converged := g.Binary(expr.LessEq, g.Dot(step, step), g.Mul(expr.Const(tolerance*tolerance), g.Add(expr.One, g.Dot(x, x))))
+	converged := g.Binary(expr.LessEq, g.Dot(step, step), g.Mul(expr.Const(tolerance.NewtonStep*tolerance.NewtonStep), g.Add(expr.One, g.Dot(x, x))))
 	accepted := make([]expr.Expr, len(x))
 	for i := range x {
 		accepted[i] = g.Select(converged, g.Sub(x[i], step[i]), expr.Const(math.NaN()))

@@ -11,23 +11,23 @@ import (
 	"monro/engine/model/modeltest"
 	"monro/engine/presets"
 	"monro/engine/reference"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/moments"
-	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 )
 
 // compute returns the curves of a model, and the details of the assumptions in one text.
 func compute(t testing.TB, text string, at ...float64) (*api.ExactMeans, string) {
 	t.Helper()
 	m := modeltest.Parse(t, text)
-	a := field.Analyse(m)
+	a := local.New(recursion.Read(m))
 	if err := m.Bind(func(state int) ([]expr.Expr, error) {
 		root, err := a.Limit(state)
 		return expr.Consts(root), err
 	}, nil); err != nil {
 		t.Fatal(err)
 	}
-	result, assumptions := moments.Compute(a, m.Observables, at, rates.Offset(m))
+	result, assumptions := moments.Compute(a, m.Observables, at, recursion.Offset(m))
 	return result, fmt.Sprint(assumptions)
 }
 

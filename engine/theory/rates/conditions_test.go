@@ -10,8 +10,9 @@ import (
 	"monro/engine/model/modeltest"
 	"monro/engine/presets"
 	"monro/engine/reference"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 )
 
 // Each model breaks one condition through the number in it. The value that theory suggests must mend it.
@@ -56,7 +57,7 @@ func TestWhenTheSlowStepIsTheLarger(t *testing.T) {
 func TestStepsAreReadHoweverTheyAreSpelled(t *testing.T) {
 	for _, step := range []string{"2 / (k + 16)^0.75", "0.25 * (16 / (16 + k))^(3/4)", "0.25 * (1 + k/16)^-0.75", "2 * exp(-0.75 * log(k + 16))", "2 / sqrt(sqrt((k + 16)^3))"} {
 		m := modeltest.Parse(t, "step s = "+step+" | noise e ~ normal(0, 1) | state y = 0 | y += s * (e - y)")
-		falling := rates.Analyse(field.Analyse(m), rates.Options{At: []float64{65}}).Falling
+		falling := rates.Analyse(local.New(recursion.Read(m)), rates.Options{At: []float64{65}}).Falling
 		s := falling.Scales[0]
 		if s.Exponent != 0.75 || s.Offset != 16 || !s.Exact || falling.Offset != 16 {
 			t.Errorf("%s: got %+v with the shared offset %v", step, s, falling.Offset)
@@ -65,7 +66,7 @@ func TestStepsAreReadHoweverTheyAreSpelled(t *testing.T) {
 		reference.Near(t, step, s.Values[0], 2.0/27, 1e-12)
 	}
 	for _, steps := range []string{"step s = 1 / (1 + k^0.6)", "step s = 1 / (k + 2) | step u = 1 / (k + 3)", "step s = 0.1"} {
-		if got := rates.Offset(modeltest.Parse(t, steps+" | state y = 0 | y -= s * y")); got != 0 {
+		if got := recursion.Offset(modeltest.Parse(t, steps+" | state y = 0 | y -= s * y")); got != 0 {
 			t.Errorf("%s: got the offset %v", steps, got)
 		}
 	}
@@ -75,7 +76,7 @@ func TestNormalFormOfACurvedRecursion(t *testing.T) {
 	m := modeltest.Parse(t, common+`state x = 1 | state y = 1.2 | let u = x - y^2
 x += alpha * (e - 3*u) | y += beta * (2 - 2*y + u/2 + u^2 + sign(u)*abs(u)^1.5 + f)
 observe a = (x - manifold(x))^2 | observe b = (1 - y)*(1 - y) | observe c = y^2 | observe d = (x - limit(x))^2`)
-	report := rates.Analyse(field.Analyse(m), rates.Options{Curves: true})
+	report := rates.Analyse(local.New(recursion.Read(m)), rates.Options{Curves: true})
 	x, y := report.Rates["x"], report.Rates["y"]
 	form := y.NormalForm
 	for what, pair := range map[string][2]float64{

@@ -5,15 +5,65 @@ import (
 	"slices"
 
 	"monro/engine/dense"
+	"monro/engine/expr"
 	"monro/engine/theory/series"
+	"monro/engine/theory/tolerance"
 )
 
-// addCurvature feeds each part of the error through the nonlinear part of the mean drift, first alone and then together.
-func (f *feedback) addCurvature(fed []*part) {
-	mean := f.remainder.mean
+// addSmoothRows adds the mean drift of the rows that have no formula. A Gaussian part with covariance Σ gives a smooth
+// one the mean ½h″[Σ], and any other pair of parts gives an order.
+func (f *feedback) addSmoothRows(fed []*part) {
+	for v, curved := range f.remainder.curved {
+		if !f.HasFormula[v] && !f.isSmoothRow(v) {
+			f.unknownMean(times(f.Smoothness[v], f.previous.size(curved)), f.unit(v))
+		}
+	}
+	for i, p := range fed {
+		rows := dense.Where(len(f.all), func(v int) bool { return f.isSmoothRow(v) && p.touches(f.remainder.curved[v]) })
+		for _, other := range fed[i:] {
+			both := slices.DeleteFunc(slices.Clone(rows), func(v int) bool { return !other.touches(f.remainder.curved[v]) })
+			power, direction := p.power+other.power, dense.Scatter(len(f.all), both, f.random(len(both)))
+			switch {
+			case len(both) == 0:
+			case other == p && p.form == gaussian:
+				f.addMeanCurvature(p, both, direction)
+			case p.form == gaussian && other.form == known, p.form == known && other.form == gaussian:
+				f.unknown(centred, power, min(p.band, other.band), direction)
+			default:
+				f.unknownMean(power, direction)
+			}
+		}
+	}
+}
+
+func (f *feedback) addMeanCurvature(p *part, rows []int, direction []float64) {
+	mean, done := f.remainder.curvatures[p.power]
+	if !done {
+		mean, _ = f.remainder.smooth.MeanCurvature(f.Root, p.covariance)
+		f.remainder.curvatures[p.power] = mean
+	}
+	f.unknown(centred, 2*p.power, p.band, direction)
+	if mean == nil {
+		f.unknownMean(2*p.power, direction)
+		return
+	}
+	f.unknownMean(2*p.power+min(p.power*min(1, slices.Min(dense.Pick(f.Smoothness, rows))-2), lagOf(p.band)), direction)
+	f.addRemainderMean(2*p.power, mean)
+}
+
+func (f *feedback) addRemainderMean(power float64, mean []float64) {
+	if f.knownMean(power, mean); !dense.IsZero(mean) {
+		f.means = append(f.means, term{power, mean})
+	}
+}
+
+// addFormulas feeds each part of the error through the formulas of the mean drift, first alone and then together.
+func (f *feedback) addFormulas(fed []*part) {
+	mean := f.remainder.formula
 	if mean == nil {
 		return
 	}
+	fed = slices.DeleteFunc(slices.Clone(fed), func(p *part) bool { return !p.touches(mean.reads) })
 	for _, p := range fed {
 		switch {
 		case p.form == gaussian:
@@ -24,17 +74,20 @@ func (f *feedback) addCurvature(fed []*part) {
 			for range directions {
 				v := f.draw(p)
 				f.each(mean.at(term{p.power, v}), f.unknownMean)
-				f.each(mean.at(term{p.power, scaled(-1, v)}), f.unknownMean)
+				f.each(mean.at(term{p.power, dense.Scaled(-1, v)}), f.unknownMean)
 			}
 		}
 	}
 	if len(fed) > 1 {
 		for range directions {
-			terms := f.terms(fed)
+			terms := make([]term, len(fed))
+			for i, p := range fed {
+				terms[i] = term{p.power, f.draw(p)}
+			}
 			f.addCrossTerms(fed, terms)
 			for i, p := range fed {
 				if p.form != known {
-					terms[i].vector = scaled(-1, terms[i].vector)
+					terms[i].vector = dense.Scaled(-1, terms[i].vector)
 				}
 			}
 			f.addCrossTerms(fed, terms)
@@ -45,9 +98,9 @@ func (f *feedback) addCurvature(fed []*part) {
 // addCrossTerms adds what the parts give together but not alone. What is odd in the largest Gaussian part has no mean.
 func (f *feedback) addCrossTerms(fed []*part, terms []term) {
 	together := func(terms []term) []series.Series {
-		rows := f.remainder.mean.at(terms...)
+		rows := f.remainder.formula.at(terms...)
 		for _, t := range terms {
-			rows = plus(rows, -1, f.remainder.mean.at(t))
+			rows = f.remainder.formula.sum(expr.Sub, rows, f.remainder.formula.at(t))
 		}
 		return rows
 	}
@@ -59,14 +112,14 @@ func (f *feedback) addCrossTerms(fed []*part, terms []term) {
 	mirrored := slices.Clone(terms)
 	for i, p := range fed {
 		if i == at {
-			mirrored[i].vector = scaled(-1, terms[i].vector)
-		} else if p.form == centred && same(p.band, fed[at].band) {
+			mirrored[i].vector = dense.Scaled(-1, terms[i].vector)
+		} else if p.form == centred && tolerance.Same(p.band, fed[at].band) {
 			mirrored[i].vector = f.draw(p) // it may depend on the Gaussian part in any way
 		}
 	}
 	one, other := together(terms), together(mirrored)
-	f.each(plus(one, 1, other), f.unknownMean)
-	f.each(plus(one, -1, other), func(power float64, v []float64) { f.addOdd(fed[at], power, v) })
+	f.each(f.remainder.formula.sum(expr.Add, one, other), f.unknownMean)
+	f.each(f.remainder.formula.sum(expr.Sub, one, other), func(power float64, v []float64) { f.addOdd(fed[at], power, v) })
 }
 
 // addOdd adds an odd function of a Gaussian part. Its mean comes from skewness alone, which is of the part's own order.
@@ -78,13 +131,17 @@ func (f *feedback) addOdd(p *part, power float64, direction []float64) {
 // addGaussian adds the mean and the fluctuation of the remainder of a Gaussian part.
 // For γ|X|^p the mean is γ E|N(0,1)|^p (α/2λ)^(p/2), as in Theorem 3.4 of "Nonlinear Two-Time-Scale Stochastic Approximation".
 func (f *feedback) addGaussian(p *part) {
-	columns := factor(p.covariance, f.remainder.reads)
+	columns := dense.CovarianceFactor(p.covariance, f.remainder.formula.reads)
 	// The law is Gaussian but for a skewness of its own order, and its variance lags behind the step.
-	inexact := p.power
-	if below(p.band, 1) {
-		inexact = min(inexact, 1-p.band)
+	inexact := min(p.power, lagOf(p.band))
+	averages, seen := f.sphereAverages(p, columns)
+	for v, power := range seen {
+		// In two directions or more, a kink may act in a cone that no axis met.
+		if least := times(f.Smoothness[v], p.power); len(columns) > 1 && f.HasFormula[v] && tolerance.Below(least, power) && p.touches(f.EdgeVariables(v)) {
+			f.unknownMean(least, f.unit(v))
+		}
 	}
-	for _, average := range f.sphereAverages(p, columns) {
+	for _, average := range averages {
 		d, degree := float64(len(columns)), average.power/p.power
 		top, _ := math.Lgamma((d + degree) / 2)
 		bottom, _ := math.Lgamma(d / 2)
@@ -96,43 +153,41 @@ func (f *feedback) addGaussian(p *part) {
 			f.unknownMean(average.power, average.direction)
 			continue
 		}
-		f.knownMean(average.power, scaled(radial, mean))
-		if !isZero(mean) {
-			f.means = append(f.means, term{average.power, scaled(radial, mean)})
-		}
+		f.addRemainderMean(average.power, dense.Scaled(radial, mean))
 	}
 }
 
 // average is the mean over the unit sphere of one even term of the remainder.
 type average struct {
 	power     float64
-	direction []float64 // a random sum of its values
-	frames    matrix    // its mean over each orthonormal frame
+	direction []float64   // a random sum of its values
+	frames    [][]float64 // its mean over each orthonormal frame
 }
 
 // estimate is the mean, and whether the spread between frames leaves it in doubt.
 func (a *average) estimate() (mean []float64, vague bool) {
 	count := float64(len(a.frames))
-	mean = combine(a.frames, slices.Repeat([]float64{1 / count}, len(a.frames)))
+	mean = dense.Combine(a.frames, slices.Repeat([]float64{1 / count}, len(a.frames)))
 	for i, m := range mean {
 		squares := 0.0
 		for _, frame := range a.frames {
-			squares += series.Sum(frame[i], -m) * (frame[i] - m)
+			squares += dense.CleanDot([]float64{frame[i], m}, []float64{1, -1}) * (frame[i] - m)
 		}
-		vague = vague || math.Sqrt(squares)/count > 0.02*math.Abs(m)
+		vague = vague || math.Sqrt(squares)/count > tolerance.SphereMean*math.Abs(m)
 	}
 	return mean, vague
 }
 
 // sphereAverages averages over ± the axes of random orthonormal frames, which is exact in one dimension and for quadratics.
-func (f *feedback) sphereAverages(p *part, columns matrix) []*average {
+// It also gives the least power that it saw in each row.
+func (f *feedback) sphereAverages(p *part, columns [][]float64) (averages []*average, seen []float64) {
 	const firstFrames, mostFrames, work = 8, 233, 3e5
-	d, mean := len(columns), f.remainder.mean
+	d, mean := len(columns), f.remainder.formula
 	frames := 1
 	if d > 1 {
-		frames = min(mostFrames, max(2, int(work)/(2*d*mean.program.Len())))
+		frames = min(mostFrames, max(2, int(work)/(2*d*len(mean.order))))
 	}
-	var averages []*average
+	seen = slices.Repeat([]float64{math.Inf(1)}, len(f.all))
 	for frame := range frames {
 		if frame == firstFrames && !slices.ContainsFunc(averages, (*average).varies) {
 			break
@@ -141,45 +196,48 @@ func (f *feedback) sphereAverages(p *part, columns matrix) []*average {
 			a.frames = append(a.frames, make([]float64, len(f.all)))
 		}
 		for _, axis := range f.frame(d, frame) {
-			v := combine(columns, axis)
-			one, other := mean.at(term{p.power, v}), mean.at(term{p.power, scaled(-1, v)})
-			if frame < firstFrames {
-				f.each(plus(one, -1, other), func(power float64, v []float64) { f.addOdd(p, power, v) })
+			v := dense.Combine(columns, axis)
+			one, other := mean.at(term{p.power, v}), mean.at(term{p.power, dense.Scaled(-1, v)})
+			for v := range seen {
+				seen[v] = min(seen[v], one[v].Lead().Order, other[v].Lead().Order)
 			}
-			f.each(plus(one, 1, other), func(power float64, twice []float64) {
-				at := slices.IndexFunc(averages, func(a *average) bool { return same(a.power, power) })
+			if frame < firstFrames {
+				f.each(f.remainder.formula.sum(expr.Sub, one, other), func(power float64, v []float64) { f.addOdd(p, power, v) })
+			}
+			f.each(f.remainder.formula.sum(expr.Add, one, other), func(power float64, twice []float64) {
+				at := slices.IndexFunc(averages, func(a *average) bool { return tolerance.Same(a.power, power) })
 				if at < 0 {
 					at = len(averages)
 					averages = append(averages, &average{power, make([]float64, len(f.all)), dense.Zeros(frame+1, len(f.all))})
 				}
 				a := averages[at]
 				dense.AddScaled(a.direction, f.rand.NormFloat64(), twice)
-				a.frames[frame] = combine(matrix{a.frames[frame], twice}, []float64{1, 0.5 / float64(d)})
+				a.frames[frame] = dense.Combine([][]float64{a.frames[frame], twice}, []float64{1, 0.5 / float64(d)})
 			})
 		}
 	}
-	return averages
+	return averages, seen
 }
 
 func (a *average) varies() bool {
 	return slices.ContainsFunc(a.frames, func(frame []float64) bool {
-		return !isZero(combine(matrix{frame, a.frames[0]}, []float64{1, -1}))
+		return !dense.CleanEqual([][]float64{frame}, a.frames[:1])
 	})
 }
 
 // frame is an orthonormal basis. In the plane successive ones turn by the golden angle, which spreads them evenly.
-func (c *cone) frame(d, index int) matrix {
+func (p *problem) frame(d, index int) [][]float64 {
 	if d == 2 {
 		sin, cos := math.Sincos(math.Pi / 2 * math.Phi * (float64(index) + 0.5))
-		return matrix{{cos, sin}, {-sin, cos}}
+		return [][]float64{{cos, sin}, {-sin, cos}}
 	}
-	axes := make(matrix, d)
+	axes := make([][]float64, d)
 	for i := range axes {
-		axis := c.random(d)
+		axis := p.random(d)
 		for _, earlier := range axes[:i] {
 			dense.AddScaled(axis, -dense.Dot(axis, earlier), earlier)
 		}
-		axes[i] = scaled(1/norm(axis), axis)
+		axes[i] = dense.Scaled(1/dense.Norm(axis), axis)
 	}
 	return axes
 }

@@ -8,8 +8,9 @@ import (
 	"monro/engine/api"
 	"monro/engine/model"
 	"monro/engine/presets"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 )
 
 // The whole phase diagram is sharp, its edges and the boundary a(1 + ρ) = 1 included.
@@ -23,7 +24,7 @@ func TestPhaseDiagram(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				report, s := rates.Analyse(field.Analyse(m), rates.Options{}), a*(1+rho)
+				report, s := rates.Analyse(local.New(recursion.Read(m)), rates.Options{}), a*(1+rho)
 				for state, want := range map[string]float64{"y": min(1, s), "w": min(1, s+2-2*(a+0.02))} {
 					if got := report.Rates[state]; got == nil || got.Kind != api.Sharp || math.Abs(got.Exponent-want) > 1e-9 {
 						t.Errorf("%s at %v: got %+v, want a sharp %v", state, set, got, want)

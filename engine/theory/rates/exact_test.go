@@ -13,9 +13,10 @@ import (
 	"monro/engine/expr"
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/moments"
 	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 )
 
 var randomModels = flag.Int("models", 40, "how many random models to hold against their exact moments")
@@ -64,7 +65,7 @@ func TestPredictionsAgainstExactMoments(t *testing.T) {
 	for seed := range *randomModels {
 		text := randomModel(uint64(seed))
 		m := modeltest.Parse(t, text)
-		a := field.Analyse(m)
+		a := local.New(recursion.Read(m))
 		report := rates.Analyse(a, rates.Options{At: at})
 		if err := m.Bind(func(state int) ([]expr.Expr, error) {
 			limit, err := a.Limit(state)
@@ -111,7 +112,7 @@ func TestTheNoiseTermBehindABias(t *testing.T) {
 	const abs = 2 / math.Pi * (math.Pi/2 - 2 + math.Ln2) // the long-run variance of |x|, for a standard fast state
 	for remainder, want := range map[string]float64{"abs(x)^1.3": 4.0 / 3, "abs(x)": 4.0 / 3 * (1 + abs), "abs(x)^0.5": 0} {
 		m := modeltest.Parse(t, common+fast+"y += beta * ("+remainder+" + f - y) | observe y2 = y^2")
-		a := field.Analyse(m)
+		a := local.New(recursion.Read(m))
 		rate := rates.Analyse(a, rates.Options{}).Rates["y"]
 		if noted := strings.Contains(rate.Detail, "fluctuation"); want == 0 {
 			if len(rate.Terms) > 1 || rate.Covariance != nil {

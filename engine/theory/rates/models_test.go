@@ -8,8 +8,9 @@ import (
 	"monro/engine/api"
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
 	"monro/engine/theory/rates"
+	"monro/engine/theory/recursion"
 )
 
 // common is declared before each model below. Statements are parted by " | ".
@@ -22,7 +23,7 @@ const fast = "state x = 0 | state y = 0 | x += alpha * (e - x) | "
 
 func analyse(t testing.TB, text string) rates.Report {
 	t.Helper()
-	return rates.Analyse(field.Analyse(modeltest.Parse(t, text)), rates.Options{})
+	return rates.Analyse(local.New(recursion.Read(modeltest.Parse(t, text))), rates.Options{})
 }
 
 // prediction is the rate of the state y. A constant of 0 is not checked.
@@ -50,7 +51,7 @@ var predictions = []prediction{
 	{"smooth drift", "state y = 0 | y += beta * (1 - exp(y) / 2 + 0.1*e)", sharp, 1, 0.04 / 3},
 	{"Markov noise", "state y = 0 | y += beta * (pm[z] - y)", sharp, 1, 12},
 	{"Markov gain", "state y = 0 | y += beta * (pm[z] - (1 - pm[z]/2) * y)", sharp, 1, 12},
-	{"coboundary", "state y = 0 | y += beta * (pm[z'] - pm[z] - y)", bound, 2, 0},
+	{"coboundary", "state y = 0 | y += beta * (pm[z'] - pm[z] - y)", sharp, 2, 4},
 	{"autoregressive noise", "state u = 0 | state y = 0 | u' = 0.9*u + sqrt(0.19)*e | y += beta * (u - y)", sharp, 1, 76.0 / 3},
 	{"momentum", "state y = 0 | state old = 0 | y' = y - beta*(y + e) + 0.5*(y - old) | old' = y", sharp, 1, 16.0 / 7},
 	{"rotation", "state y = [1, 0] | y += beta * ([e, f] - [1, 3; -3, 1] * y)", sharp, 1, 8.0 / 3},
@@ -115,6 +116,7 @@ var predictions = []prediction{
 
 	// Inputs that fade, and recursions with no noise.
 	{"slow input", "state y = 0 | y += beta * ((k + 1)^-0.3 + e - y)", sharp, 0.6, 4 / 1.7 / 1.7},
+	{"moving threshold", "state y = 0 | y += beta * (0.5 - (e + (k + 1)^-0.2 <= y))", bound, 0.4, 0},
 	{"quick input", "state y = 0 | y += beta * (1 / (k + 1) + e - y)", sharp, 1, 4.0 / 3},
 	{"resonant input", "state y = 0 | y += beta * ((k + 1)^-2 - y)", sharp, 4, 4},
 	{"input to the fast state", "state x = 0 | state y = 0 | x += alpha * ((k + 1)^-0.2 + e - x) | y += beta * (x + f - y)", sharp, 0.4, 4 / 1.8 / 1.8},
@@ -167,7 +169,7 @@ func TestDeclinesAndSaysWhy(t *testing.T) {
 		"unsettled input":       {"step s = 0.1 | state x = 0 | state y = 0 | x += s * (e - x) | y += beta * (x^2 - y)", "never settles"},
 		"unsettled gain":        {"step s = 0.1 | state x = 0 | x += s * (pm[z] - (1 - pm[z]/2) * x) | average y = x", "constant"},
 		"large step":            {"step s = 2.5 | state x = 0 | x += s * (e - x) | average y = x", "too large"},
-		"moving threshold":      {"state y = 0 | y += beta * (0.5 - (e + (k + 1)^-0.2 <= y))", "jump"},
+		"moving jump":           {fast + "y += beta * (sign(x - (k + 1)^-0.2) + f - y)", "jump"},
 		"no step":               {"state u = 0 | state y = 0 | u += beta * (e - u) | y' = y/2 + u", "no step size"},
 		"jump on its own scale": {fast + "y += alpha * (sign(x) - y)", "jumps"},
 		"periodic input":        {"state y = 0 | y += beta * (sin(log(k + 1)) + e - y)", ""},

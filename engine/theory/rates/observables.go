@@ -3,9 +3,10 @@ package rates
 import (
 	"slices"
 
-	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
+	"monro/engine/theory/local"
+	"monro/engine/theory/tolerance"
 )
 
 // isObserved reports whether some observable reads a state and no other.
@@ -16,38 +17,28 @@ func isObserved(m *model.Model, state int) bool {
 	})
 }
 
-// squaredDistances names the observables that equal the squared distance from a state to its limit or to its manifold,
-// however they are spelled.
-func (c *cone) squaredDistances(state int, to expr.Op) []string {
-	m, root := c.sys.Model, dense.Pick(c.root, c.sys.Variables(state))
-	g, s := m.Graph, m.States[state]
-	inputs := slices.Clone(s.Leaves)
-	for i := range s.Leaves {
-		inputs = append(inputs, g.Leaf(to, s.Offset+i))
+// squaredDistances names the observables that multiply out to the squared distance from a state to its limit or to its
+// manifold. The limit may be typed as a number.
+func (p *problem) squaredDistances(state int, to expr.Op) []string {
+	g, s, root := p.Model.Graph, p.Model.States[state], local.Cleared(p.X)
+	with, squares := map[expr.Expr]expr.Expr{}, make([]expr.Expr, len(s.Leaves))
+	for v, coordinate := range p.Coords {
+		with[g.Leaf(expr.Limit, coordinate)] = expr.Const(root[v])
 	}
-	foreign := func(e expr.Expr) bool { return g.Node(e).Op.IsLeaf() && !slices.Contains(inputs, e) }
-	names := []string{}
-	for _, o := range m.Observables {
-		if len(root) < len(s.Leaves) || slices.ContainsFunc(g.Order(o.Value), foreign) || to == expr.Manifold && !g.Reads(o.Value).Has(to) {
-			continue
+	for coordinate, value := range p.Fixed {
+		for _, kind := range []expr.Op{expr.State, expr.Limit, expr.Manifold} {
+			with[g.Leaf(kind, coordinate)] = expr.Const(value)
 		}
-		if c.isSquaredDistance(g.Compile(inputs, []expr.Expr{o.Value}).Native(), root) {
+	}
+	for i, leaf := range s.Leaves {
+		centre := g.Leaf(to, s.Offset+i)
+		squares[i] = g.Mul(g.Sub(leaf, centre), g.Sub(leaf, centre))
+	}
+	names := []string{}
+	for _, o := range p.Model.Observables {
+		if difference := g.Sub(o.Value, g.Sum(squares...)); g.Vanishes(g.Substitute([]expr.Expr{difference}, with)[0], tolerance.AtRoot) {
 			names = append(names, o.Name)
 		}
 	}
 	return names
-}
-
-// isSquaredDistance tests a function of a point and a centre, on both sides of the centre, near and far.
-func (c *cone) isSquaredDistance(f *expr.Program, centre []float64) bool {
-	for _, radius := range []float64{0.01, 10} {
-		u := scaled(radius, c.random(len(centre)))
-		for _, side := range []float64{-1, 1} {
-			x := combine(matrix{centre, u}, []float64{1, side})
-			if ratio := f.Eval(append(x, centre...), nil)[0] / dot(u, u); !(ratio > 1-1e-6 && ratio < 1+1e-6) {
-				return false
-			}
-		}
-	}
-	return true
 }

@@ -1,8 +1,11 @@
 // Package rates predicts how fast the error of each state falls when the step sizes do.
 //
-// It linearises the recursion at its root, one time scale after another, and expands what is left over in powers
-// of 1/k. Theorem and equation numbers are those of "Nonlinear Two-Time-Scale Stochastic Approximation:
-// A Sharp Phase Transition and How to Beat It".
+// The error is a sum of parts, each a power of 1/k (response.go). The linearised recursion gives the first ones. They are
+// fed through what it leaves out (remainder.go, curvature.go, inputs.go) until their orders settle (feedback.go), and the
+// rate is read off the largest (verdict.go). onset.go says from which k it holds.
+//
+// Theorem and equation numbers are those of "Nonlinear Two-Time-Scale Stochastic Approximation: A Sharp Phase Transition
+// and How to Beat It".
 package rates
 
 import (
@@ -11,72 +14,82 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/expr"
+	"monro/engine/fault"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
+	"monro/engine/theory/papers"
+	"monro/engine/theory/recursion"
 )
 
 // Options chooses what a report holds beside the rates.
 type Options struct {
 	At     []float64 // the steps at which to evaluate asymptotes and step sizes
 	Curves bool      // trace the fast manifolds
-	// Bare is for a cell of a phase diagram. It leaves out the assumptions, the normal form and the tracker,
+	// Bare is for a cell of a phase diagram. It leaves out the assumptions, the normal form, the tracker and the onset,
 	// and the states that no observable measures by themselves.
 	Bare bool
+}
+
+// Report is all that theory says of a model's falling steps.
+type Report struct {
+	Rates       map[string]*api.Rate // by state; a state with no prediction is absent
+	Falling     *api.Falling         // nil if no state has a falling step
+	Assumptions []api.Assumption     // those that states share may repeat
 }
 
 // analysis builds a report, and remembers the systems that it has solved.
 type analysis struct {
 	Options
 	Report
-	falling *api.Falling
-	solved  []*response
+	offset float64
+	solved []*response
 }
 
 // Analyse predicts the rate of every state that has a falling step or reads one that has.
 // Each state is judged with the states that it reads and no others, so one that fails does not spoil the rest.
-func Analyse(f *field.Analysis, options Options) Report {
-	a := &analysis{Options: options, Report: Report{Rates: map[string]*api.Rate{}}}
-	a.falling = &api.Falling{Offset: Offset(f.Model), K: append([]float64{}, options.At...), Manifolds: []api.ManifoldCurve{}}
-	for state, s := range f.Model.States {
-		if err := a.add(f, state); err != nil {
+func Analyse(fields *local.Analysis, options Options) Report {
+	a := &analysis{Options: options, Report: Report{Rates: map[string]*api.Rate{}}, offset: fields.Offset}
+	for state, s := range fields.Model.States {
+		if _, err := fault.Contain(func() (any, error) { return nil, a.add(fields, state) }); err != nil {
 			a.note(theory.Reason(api.Form, err).About(s.Name))
 		}
 	}
 	for _, r := range a.solved {
-		if r.feedsBack() && !slices.ContainsFunc(a.solved, r.within) {
-			a.note(r.sys.Unique(), r.localisation())
+		if !a.Bare && r.feedsBack() && !slices.ContainsFunc(a.solved, r.within) {
+			a.note(r.Unique(), papers.Localisation(r.List(r.all...)))
 		}
 	}
 	return a.Report
 }
 
 // add reports on one state, or says why it cannot. It passes over a state that no falling step reaches.
-func (a *analysis) add(f *field.Analysis, state int) error {
-	m := f.Model
-	s := m.States[state]
-	sys, err := f.Of(state)
-	switch {
-	case err != nil && m.Graph.Reads(m.Scheduled(s.Next...)...).Has(expr.K):
+func (a *analysis) add(fields *local.Analysis, state int) error {
+	name := fields.Model.States[state].Name
+	f, err := fields.Of(state)
+	switch varying, _ := fields.Steps(state); {
+	case err != nil && varying:
 		return err
-	case err != nil || !slices.ContainsFunc(sys.Scales, func(s field.Scale) bool { return !s.Size.IsConst() }):
+	case err != nil || !slices.ContainsFunc(f.Scales, func(s recursion.Scale) bool { return s.Exponent > 0 }):
 		return nil //nolint:nilerr // The theory of constant steps reports it.
 	}
-	vars := sys.Variables(state)
+	vars := f.Variables(state)
 	if len(vars) == 0 {
-		return theory.Undecided(api.Form, "%s has no step size of its own, and so no rate is derived for it", s.Name)
+		return theory.Undecided(api.Form, "%s has no step size of its own, and so no rate is derived for it", name)
 	}
-	a.Falling = a.falling
-	for v, scale := range sys.ScaleOf {
-		addScale(a.Falling, m, sys.Scales[scale], m.States[m.StateOf(sys.Coords[v])].Name)
+	if a.Falling == nil {
+		a.Falling = &api.Falling{Offset: a.offset, K: a.At}
 	}
-	if a.Bare && !isObserved(m, state) {
+	if f.Unsuited == nil || theory.Reason(api.Form, f.Unsuited).ID != api.PowerLaw {
+		addScales(a.Falling, f.System)
+	}
+	if a.Bare && !isObserved(f.Model, state) {
 		return nil
 	}
-	r, err := a.solve(sys)
+	r, err := a.solve(f)
 	if err != nil {
 		return err
 	}
-	a.Rates[s.Name] = a.describe(r, state)
+	a.Rates[name] = a.describe(r, state)
 	if a.Curves {
 		a.Falling.Manifolds = append(a.Falling.Manifolds, r.curves(vars[0])...)
 	}
@@ -85,47 +98,44 @@ func (a *analysis) add(f *field.Analysis, state int) error {
 
 // within reports whether another response is of all the same variables, and more.
 func (r *response) within(other *response) bool {
-	return other != r && !slices.ContainsFunc(r.sys.Coords, func(c int) bool { return !slices.Contains(other.sys.Coords, c) })
+	return other != r && !slices.ContainsFunc(r.Coords, func(c int) bool { return !slices.Contains(other.Coords, c) })
 }
 
 // solve finds the parts of a system's error, and reports the conditions that they rest on.
-func (a *analysis) solve(sys *field.System) (*response, error) {
-	if at := slices.IndexFunc(a.solved, func(r *response) bool { return slices.Equal(r.sys.Coords, sys.Coords) }); at >= 0 {
+func (a *analysis) solve(f *local.Field) (*response, error) {
+	if at := slices.IndexFunc(a.solved, func(r *response) bool { return r.Field == f }); at >= 0 {
 		return a.solved[at], nil
 	}
-	c, err := newCone(sys)
+	p, found, err := newProblem(f)
 	if err != nil {
 		return nil, err
 	}
-	if !a.Bare {
-		a.note(c.conditions()...)
+	r, err := p.respond()
+	if err != nil {
+		return nil, err
 	}
-	for _, check := range []func() error{c.checkMoments, c.checkConstantSteps, c.checkFeedback} {
-		if err := check(); err != nil {
-			return nil, err
-		}
+	if a.solved = append(a.solved, r); !a.Bare {
+		r.onset = r.findOnset()
+		a.note(slices.Concat(found, papers.TimeScales(p.Linear, p.noise))...)
 	}
-	r, err := c.respond()
-	if err == nil {
-		a.solved = append(a.solved, r)
-	}
-	return r, err
+	return r, nil
 }
 
 // describe gathers all that is known of one state.
 func (a *analysis) describe(r *response, state int) *api.Rate {
-	vars, offset := r.sys.Variables(state), a.Falling.Offset
+	vars := r.Variables(state)
 	rate := r.verdict(vars)
-	rate.Grade, rate.HoldsFrom = api.GradeAsymptotic, math.NaN()
-	compare(rate, offset)
-	rate.Asymptote = asymptote(rate, a.At, offset)
-	rate.Observables = r.squaredDistances(state, expr.Limit)
-	if !a.Bare {
+	compare(rate, a.offset)
+	if rate.HoldsFrom = math.NaN(); !a.Bare {
+		rate.HoldsFrom = r.onset.holdsFrom(rate, vars, a.offset)
+		for _, forgotten := range r.onset.forgotten(rate.HoldsFrom, float64(r.Model.Run.Steps)) {
+			a.note(forgotten.About(r.List(vars...)))
+		}
 		a.describeRemainder(r, vars, rate)
 	}
+	rate.Asymptote, rate.Observables = asymptote(rate, a.At, a.offset), r.squaredDistances(state, expr.Limit)
 	if rate.Tracking = r.tracking(rate, vars); rate.Tracking != nil {
-		rate.Tracking.Asymptote = asymptote(rate.Tracking, a.At, offset)
-		rate.Tracking.Observables = r.squaredDistances(state, expr.Manifold)
+		rate.Tracking.Asymptote, rate.Tracking.Observables = asymptote(rate.Tracking, a.At, a.offset), r.squaredDistances(state, expr.Manifold)
 	}
 	return rate
 }
@@ -136,11 +146,11 @@ func (a *analysis) describeRemainder(r *response, vars []int, rate *api.Rate) {
 	shape := r.shapeOf(l, vars)
 	rate.Rho, rate.NormalForm = shape.rho(), r.normalForm(l, shape)
 	if rate.NormalForm != nil {
-		a.note(shape.regularity(r.list(vars)).About(r.list(vars)))
+		a.note(papers.Regularity(r.List(vars...), shape.even, shape.odd, shape.size))
 	}
 	if tracker := r.findTracker(vars, shape); tracker != nil {
-		rate.Tracker = tracker.describe(rate, a.Falling.Offset)
-		a.note(tracker.conditions(rate.Tracker)...)
+		rate.Tracker = describeTracker(tracker, l, rate, a.offset)
+		a.note(tracker.Conditions(rate.Tracker.HarmUntil)...)
 	}
 	rate.Detail = r.explain(rate, vars)
 }

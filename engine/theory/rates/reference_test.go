@@ -53,7 +53,7 @@ func TestScalarCases(t *testing.T) {
 				t.Errorf("harm until 10^%.2f, want 10^%v", until, c.Milestones.TrackerNoWorse)
 			}
 			for _, a := range report.Assumptions {
-				if c.Obeys && a.Status != api.Holds && a.Name != "order of the steps" && a.Name != "the tracker does no harm" {
+				if c.Obeys && a.Status != api.Holds && !slices.Contains([]api.AssumptionID{api.StepOrder, api.TrackerBenefit, api.Forgotten}, a.ID) {
 					t.Errorf("%s: %s", a.Name, a.Detail)
 				}
 			}

@@ -2,20 +2,23 @@ package rates
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sync"
 
 	"monro/engine/dense"
+	"monro/engine/theory/tolerance"
 )
 
 // form says what is known of a part of the error.
 type form uint8
 
 const (
-	known    form = iota // a mean, with its vector
-	gaussian             // the linear response to noise, with its covariance
-	centred              // a fluctuation of which only the order is known
-	biased               // the same, but it may have a mean
-	memory               // what is left of the early steps, on a time scale 1/k
+	known     form = iota // a mean, with its vector
+	gaussian              // the linear response to noise, with its covariance
+	centred               // a fluctuation of which only the order is known
+	biased                // the same, but it may have a mean
+	transient             // what is left of the early steps, on a time scale 1/k
 )
 
 // order is the size k^−power (log k)^logs.
@@ -24,9 +27,14 @@ type order struct {
 	logs  int
 }
 
+// at is the size at a step.
+func (o order) at(k float64) float64 {
+	return math.Pow(k, -o.power) * math.Pow(math.Log(k), float64(o.logs))
+}
+
 // exceeds reports whether o is of a larger order than other.
 func (o order) exceeds(other order) bool {
-	return below(o.power, other.power) || same(o.power, other.power) && o.logs > other.logs
+	return tolerance.Below(o.power, other.power) || tolerance.Same(o.power, other.power) && o.logs > other.logs
 }
 
 // part is a term of the error of all variables, with a root mean square of the given order.
@@ -36,23 +44,33 @@ type part struct {
 	// band says how quickly it fluctuates: it decorrelates in about k^band steps.
 	band float64
 	// vectors is the mean if that is known. For an unknown part they are random directions from those it may take.
-	vectors    matrix
-	covariance matrix
+	vectors [][]float64
+	// covariance is that of a Gaussian part. A centred one may have it too, for the variables of one level.
+	covariance [][]float64
 }
 
 // touches reports whether the part moves any of the variables.
 func (p *part) touches(vars []int) bool {
 	if p.form == gaussian {
-		return !isZero(dense.Pick(diagonal(p.covariance), vars))
+		return !dense.IsZero(dense.Pick(dense.Diagonal(p.covariance), vars))
 	}
-	return slices.ContainsFunc(p.vectors, func(v []float64) bool { return !isZero(dense.Pick(v, vars)) })
+	return slices.ContainsFunc(p.vectors, func(v []float64) bool { return !dense.IsZero(dense.Pick(v, vars)) })
 }
 
 // response is the error of the linearised recursion as a sum of parts, the largest first.
 type response struct {
-	*cone
+	*problem
 	parts []*part
 	means []term // of the remainder under a Gaussian part
+	onset *onset
+}
+
+func (r *response) clone() *response {
+	other := &response{problem: r.problem}
+	for _, p := range r.parts {
+		other.parts = append(other.parts, new(*p))
+	}
+	return other
 }
 
 // directions is how many random directions stand for an unknown part.
@@ -63,59 +81,83 @@ func (r *response) add(p part) {
 		return
 	}
 	at := slices.IndexFunc(r.parts, func(q *part) bool {
-		return q.form == p.form && same(q.power, p.power) && q.logs == p.logs && same(q.band, p.band)
+		return q.form == p.form && tolerance.Same(q.power, p.power) && q.logs == p.logs && tolerance.Same(q.band, p.band)
 	})
 	if at < 0 {
 		r.parts = append(r.parts, &p)
-		slices.SortStableFunc(r.parts, func(a, b *part) int { return cmp.Compare(round(a.power), round(b.power)) })
+		slices.SortStableFunc(r.parts, func(a, b *part) int { return cmp.Compare(tolerance.Round(a.power), tolerance.Round(b.power)) })
 		return
 	}
 	q := r.parts[at]
 	if p.form == known {
-		q.vectors = matrix{combine(matrix{q.vectors[0], p.vectors[0]}, []float64{1, 1})}
+		q.vectors = [][]float64{dense.Combine([][]float64{q.vectors[0], p.vectors[0]}, []float64{1, 1})}
 		return
 	}
 	pool := slices.Concat(q.vectors, p.vectors)
-	q.vectors = nil
+	q.vectors, q.covariance = nil, nil
 	for range directions {
-		v := combine(pool, r.random(len(pool)))
-		q.vectors = append(q.vectors, scaled(1/norm(v), v))
+		v := dense.Combine(pool, r.random(len(pool)))
+		q.vectors = append(q.vectors, dense.Scaled(1/dense.Norm(v), v))
 	}
 }
 
-// addNoise adds the response of each level to the noise at the root, and the memory of the start.
+// addNoise adds the response of each level to the noise at the root, and what is left of the start.
 // It is the limit theorem of Konda and Tsitsiklis (2004), level by level.
-func (r *response) addNoise() {
+func (r *response) addNoise() error {
 	for _, l := range r.levels {
 		shift := 0.0
-		if l.harmonic() {
+		if l.Harmonic() {
 			shift = 0.5
-			r.add(part{order: order{power: l.rate}, form: memory, band: 1, vectors: r.spread(l, l.gains)})
+			r.add(part{order: order{power: l.rate}, form: transient, band: 1, vectors: r.spread(l, l.Gains)})
 		}
-		if !below(shift, l.rate) {
+		if !tolerance.Below(shift, l.rate) {
 			continue
 		}
-		covariance := l.covariance(sandwich(l.reduce, r.noise), shift)
-		r.add(part{order: order{power: l.exponent / 2}, form: gaussian, band: l.exponent, covariance: covariance})
-		if columns := factor(covariance, r.all); len(columns) > 0 {
-			r.leak(l, part{order: order{power: l.exponent / 2}, form: centred, band: l.exponent,
-				vectors: matrix{combine(columns, r.random(len(columns)))}})
+		covariance, err := l.Covariance(dense.Sandwich(l.Reduce, r.noise.LongRun), shift)
+		if err != nil {
+			return err
 		}
+		r.add(part{order: order{power: l.Exponent / 2}, form: gaussian, band: l.Exponent, covariance: covariance})
+		if columns := dense.CovarianceFactor(covariance, r.all); len(columns) > 0 {
+			r.leak(l, part{order: order{power: l.Exponent / 2}, form: centred, band: l.Exponent,
+				vectors: [][]float64{dense.Combine(columns, r.random(len(columns)))}})
+		}
+	}
+	return nil
+}
+
+// addCoboundaries adds what correlated noise leaves even if its long-run covariance is 0. It is a martingale difference
+// plus V − V′, and the sum of the latter is −step · V.
+func (r *response) addCoboundaries() {
+	corrector := sync.OnceValue(func() [][]float64 { return r.CorrectorCovariance(r.noise) })
+	for _, l := range r.levels {
+		correlated := dense.Where(len(l.Vars), func(i int) bool { return r.Correlated(r.noise, l.Vars[i]) })
+		if len(correlated) == 0 {
+			continue
+		}
+		felt := dense.Scatter(len(l.Vars), correlated, dense.Pick(l.Gains, correlated))
+		p := part{order: order{power: l.Exponent}, form: centred, band: l.Exponent, vectors: r.spread(l, felt)}
+		r.leak(l, p)
+		if corrector() != nil {
+			gains := dense.Scatter(len(r.all), l.Vars, felt)
+			p.covariance = dense.ScaledRows(gains, dense.Transpose(dense.ScaledRows(gains, corrector())))
+		}
+		r.add(p)
 	}
 }
 
 // spread returns random directions in which an input, as a level feels it, may move all variables.
-func (r *response) spread(l *level, felt []float64) matrix {
-	reached := downstream(l.drift, support(felt))
-	var vectors matrix
+func (r *response) spread(l *level, felt []float64) [][]float64 {
+	reached := dense.Downstream(l.Drift, dense.Support(felt))
+	var vectors [][]float64
 	for range directions {
-		w := r.random(len(l.vars))
+		w := r.random(len(l.Vars))
 		for i := range w {
 			if !reached[i] {
 				w[i] = 0
 			}
 		}
-		vectors = append(vectors, apply(l.lift, w))
+		vectors = append(vectors, dense.CleanApply(l.Lift, w))
 	}
 	return vectors
 }
@@ -124,15 +166,15 @@ func (r *response) spread(l *level, felt []float64) matrix {
 // A level that is faster than the input follows it. A slower one averages over k^(exponent − band) stretches.
 func (r *response) addInput(input part, direction []float64) {
 	for _, l := range r.levels {
-		felt := apply(l.reduce, direction)
-		if isZero(felt) {
+		felt := dense.CleanApply(l.Reduce, direction)
+		if dense.IsZero(felt) {
 			continue
 		}
 		p := input
-		if below(p.band, l.exponent) {
-			p.power, p.band = p.power+(l.exponent-p.band)/2, l.exponent
+		if tolerance.Below(p.band, l.Exponent) {
+			p.power, p.band = p.power+(l.Exponent-p.band)/2, l.Exponent
 		}
-		if l.harmonic() && same(p.power, l.rate) {
+		if l.Harmonic() && tolerance.Same(p.power, l.rate) {
 			p.logs++
 		}
 		p.logs, p.vectors = max(p.logs, 0), r.spread(l, felt)
@@ -147,24 +189,24 @@ func (r *response) addInput(input part, direction []float64) {
 func (r *response) leak(from *level, p part) {
 	v := p.vectors[0]
 	for _, l := range r.levels {
-		moved := dense.Pick(v, l.vars)
-		if isZero(moved) {
+		moved := dense.Pick(v, l.Vars)
+		if dense.IsZero(moved) {
 			continue
 		}
-		if below(l.exponent, from.exponent) {
+		if tolerance.Below(l.Exponent, from.Exponent) {
 			lag := p
-			lag.power += (p.band - l.exponent) / 2
+			lag.power += (p.band - l.Exponent) / 2
 			lag.vectors = r.spread(l, moved)
 			r.add(lag)
 		}
-		for i, gain := range l.gains {
+		for i, gain := range l.Gains {
 			moved[i] /= gain
 		}
 		for _, slower := range r.levels {
-			felt := apply(slower.reduce, scatter(len(v), l.vars, moved))
-			if below(from.exponent, slower.exponent) && !isZero(felt) {
+			felt := dense.CleanApply(slower.Reduce, dense.Scatter(len(v), l.Vars, moved))
+			if tolerance.Below(from.Exponent, slower.Exponent) && !dense.IsZero(felt) {
 				kept := p
-				kept.power += slower.exponent - l.exponent
+				kept.power += slower.Exponent - l.Exponent
 				kept.vectors = r.spread(slower, felt)
 				r.add(kept)
 				r.leak(slower, kept)
@@ -184,7 +226,7 @@ const lags = 2
 // addMean adds the response to an input b k^−q. The mean m k^−q solves Jm + b = 0, except that a variable whose step
 // is β₀/k has q/β₀ added to its diagonal. A variable with step c k^−e lags, as if pushed by (q m / c) k^−(q + 1 − e).
 func (r *response) addMean(q float64, b []float64, lagsLeft int) {
-	if isZero(b) {
+	if dense.IsZero(b) {
 		return
 	}
 	m, logs, ok := r.meanResponse(q, b)
@@ -192,7 +234,7 @@ func (r *response) addMean(q float64, b []float64, lagsLeft int) {
 		r.addUnknown(q, b)
 		return
 	}
-	r.add(part{order: order{q, logs}, form: known, band: 1, vectors: matrix{m}})
+	r.add(part{order: order{q, logs}, form: known, band: 1, vectors: [][]float64{m}})
 	if logs > 0 {
 		r.addInput(part{order: order{q, -1}, form: biased, band: 1}, b) // the terms without the logarithm
 		return
@@ -200,11 +242,11 @@ func (r *response) addMean(q float64, b []float64, lagsLeft int) {
 	r.addUnknown(q+1, b)
 	for _, l := range r.levels {
 		lag := make([]float64, len(m))
-		for i, v := range l.vars {
-			lag[v] = q * m[v] / l.gains[i]
+		for i, v := range l.Vars {
+			lag[v] = q * m[v] / l.Gains[i]
 		}
-		if !l.harmonic() {
-			r.addMean(q+1-l.exponent, lag, lagsLeft-1)
+		if !l.Harmonic() {
+			r.addMean(q+1-l.Exponent, lag, lagsLeft-1)
 		}
 	}
 }
@@ -214,19 +256,19 @@ func (r *response) addMean(q float64, b []float64, lagsLeft int) {
 func (r *response) meanResponse(q float64, b []float64) (m []float64, logs int, ok bool) {
 	l := r.slowest()
 	solve := func(q float64) []float64 {
-		a := scaledMatrix(-1, r.jacobian)
-		for i, v := range l.vars {
-			if l.harmonic() {
-				a[v][v] -= q / l.gains[i]
+		a := dense.ScaledMatrix(-1, r.Pulled)
+		for i, v := range l.Vars {
+			if l.Harmonic() {
+				a[v][v] -= q / l.Gains[i]
 			}
 		}
-		inverse, err := invert(a)
+		inverse, err := dense.CleanInverse(a)
 		if err != nil {
 			return nil
 		}
-		return apply(inverse, b)
+		return dense.CleanApply(inverse, b)
 	}
-	if !l.harmonic() || !slices.ContainsFunc(l.eigenvalues, func(e complex128) bool { return same(real(e), q) && same(imag(e), 0) }) {
+	if !l.Harmonic() || !slices.ContainsFunc(l.Schur.Eigenvalues(), func(e complex128) bool { return tolerance.Same(real(e), q) && tolerance.Same(imag(e), 0) }) {
 		m = solve(q)
 		return m, 0, m != nil
 	}

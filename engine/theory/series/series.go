@@ -1,5 +1,8 @@
 // Package series expands expressions in real powers of a number t that falls to 0 from above.
-// The sign of a leading term settles every abs, max and comparison, so a kink has an exact order: |x|^1.3 gives t^1.3.
+//
+// Coefficients are expressions. With t = 1/k or a step size they keep the states, so that an update is expanded for
+// all states at once. Along a ray to a root they are numbers, and the sign of a leading term settles every kink and
+// comparison: |x|^1.3 has the order 1.3 exactly.
 package series
 
 import (
@@ -7,150 +10,193 @@ import (
 	"slices"
 
 	"monro/engine/dense"
+	"monro/engine/expr"
+	"monro/engine/theory/tolerance"
 )
 
 const (
-	// Tie is the gap below which two powers count as equal.
-	Tie = 1e-9
-	// cancelled is the size, relative to its parts, below which a sum counts as zero.
-	cancelled = 1e-9
-	maxTerms  = 16
+	// Negligible is the order given to what falls faster than any power.
+	Negligible = 1000
+	// logOrder makes log(1/t) the power t^−logOrder, which lies in the right place among all ordinary powers.
+	logOrder = 1e-6
 )
 
-// Term is Value · t^Power.
-type Term struct{ Power, Value float64 }
+// Term is Value · t^Order. If Logs is not 0, it has that power of log(1/t) as a factor, and Order is only near its power of t.
+type Term struct {
+	Order float64
+	Value expr.Expr
+	Logs  float64
+}
 
-// Series is the sum of its terms, which have rising powers, and of an unknown rest of order t^Cut.
+// Series is the sum of its terms, which have rising orders, and of an unknown rest of order t^Cut.
 type Series struct {
 	Terms []Term
 	Cut   float64
 }
 
-// Zero is exactly 0.
-var Zero = Series{Cut: math.Inf(1)}
+var (
+	// Zero is exactly 0.
+	Zero = Series{Cut: math.Inf(1)}
 
-// undefined is a value of which nothing is known.
-var undefined = Series{Cut: math.Inf(-1)}
+	bounded = Series{}
+	unknown = Series{Cut: math.Inf(-1)}
+)
 
-// Monomial is value · t^power.
-func Monomial(value, power float64) Series {
+// Monomial is value · t^order.
+func Monomial(value expr.Expr, order float64) Series {
 	switch {
-	case value == 0:
+	case value == expr.Zero:
 		return Zero
-	case !dense.Finite(value):
-		return undefined
+	case value.IsConst() && !dense.Finite(value.Value()):
+		return unknown
 	}
-	return Series{[]Term{{power, value}}, math.Inf(1)}
+	return Series{[]Term{{Order: order, Value: value}}, math.Inf(1)}
 }
-
-// Constant does not depend on t.
-func Constant(value float64) Series { return Monomial(value, 0) }
 
 // IsZero reports whether s is exactly 0.
 func (s Series) IsZero() bool { return len(s.Terms) == 0 && math.IsInf(s.Cut, 1) }
 
-// Order is the largest p for which s is known to be O(t^p).
-func (s Series) Order() float64 {
+// Lead is the largest term. If none is known, it is 0 at the order of the rest.
+func (s Series) Lead() Term {
 	if len(s.Terms) == 0 {
-		return s.Cut
+		return Term{Order: s.Cut}
 	}
-	return s.Terms[0].Power
+	return s.Terms[0]
 }
 
-// At is the coefficient of t^power.
-func (s Series) At(power float64) float64 {
-	for _, term := range s.Terms {
-		if math.Abs(term.Power-power) < Tie {
-			return term.Value
+// At is the coefficient of t^order.
+func (s Series) At(order float64) expr.Expr {
+	for _, t := range s.Terms {
+		if tolerance.Same(t.Order, order) {
+			return t.Value
 		}
 	}
-	return 0
+	return expr.Zero
 }
 
-// Sum is a + b, or 0 if they cancel to rounding error.
-func Sum(a, b float64) float64 {
-	if math.Abs(a+b) <= cancelled*math.Abs(a) {
-		return 0
+// Split parts a series into its limit and a rest that vanishes, if it has a limit.
+func (s Series) Split() (limit expr.Expr, rest Series, ok bool) {
+	switch lead := s.Lead(); {
+	case lead.Order < -tolerance.Tie || s.Cut < tolerance.Tie:
+		return expr.Zero, unknown, false
+	case lead.Order < tolerance.Tie:
+		return lead.Value, Series{s.Terms[1:], s.Cut}, true
 	}
-	return a + b
+	return expr.Zero, s, true
 }
 
-// Plus is s + c · other.
-func (s Series) Plus(c float64, other Series) Series { return s.plusShifted(Term{0, c}, other) }
+// Powers leaves the terms from the first logarithm on to the unknown rest.
+func (s Series) Powers() Series {
+	if at := slices.IndexFunc(s.Terms, func(t Term) bool { return t.Logs != 0 }); at >= 0 {
+		return Series{s.Terms[:at], s.Terms[at].Order}
+	}
+	return s
+}
 
-// plusShifted is s + factor · other.
-func (s Series) plusShifted(factor Term, other Series) Series {
-	if factor.Value == 0 || other.IsZero() {
+// Orders lists, in rising order, each order that has a term in any of the series.
+func Orders(list ...Series) []float64 {
+	var orders []float64
+	for _, s := range list {
+		for _, t := range s.Terms {
+			orders = append(orders, t.Order)
+		}
+	}
+	slices.Sort(orders)
+	return slices.CompactFunc(orders, tolerance.Same)
+}
+
+// Algebra does arithmetic on series, to a given depth. It serves one goroutine.
+type Algebra struct {
+	Graph     *expr.Graph
+	Terms     int     // the most that a series keeps
+	Degree    int     // of Taylor's formula
+	Cancelled float64 // the share of its terms below which a sum of numbers is 0
+
+	taylor map[expr.Op]*derivatives
+}
+
+// keep adds a term to the end of a series, and reports whether there is room for more.
+func (a *Algebra) keep(s *Series, t Term) bool {
+	switch {
+	case t.Value == expr.Zero:
+	case t.Order > s.Cut-tolerance.Tie || len(s.Terms) == a.Terms:
+		s.Cut = min(s.Cut, t.Order)
+		return false
+	default:
+		s.Terms = append(s.Terms, t)
+	}
+	return true
+}
+
+// Sum is s + t if op is expr.Add, and s − t if it is expr.Sub.
+func (a *Algebra) Sum(op expr.Op, s, t Series) Series {
+	if t.IsZero() {
 		return s
 	}
-	a, b := s.Terms, other.Terms
-	sum := Series{make([]Term, 0, min(len(a)+len(b), maxTerms)), min(s.Cut, other.Cut+factor.Power)}
-	for len(a)+len(b) > 0 {
+	p, q := s.Terms, t.Terms
+	sum := Series{make([]Term, 0, min(len(p)+len(q), a.Terms)), min(s.Cut, t.Cut)}
+	for room := true; room && len(p)+len(q) > 0; {
 		var next Term
-		switch {
-		case len(b) == 0 || len(a) > 0 && a[0].Power < b[0].Power+factor.Power-Tie:
-			next, a = a[0], a[1:]
-		case len(a) == 0 || a[0].Power > b[0].Power+factor.Power+Tie:
-			next, b = Term{b[0].Power + factor.Power, b[0].Value * factor.Value}, b[1:]
-		default:
-			next, a, b = Term{a[0].Power, Sum(a[0].Value, b[0].Value*factor.Value)}, a[1:], b[1:]
+		left, right := expr.Zero, expr.Zero
+		first := len(q) == 0 || len(p) > 0 && !tolerance.Below(q[0].Order, p[0].Order)
+		second := len(p) == 0 || len(q) > 0 && !tolerance.Below(p[0].Order, q[0].Order)
+		if second {
+			next, right, q = q[0], q[0].Value, q[1:]
 		}
-		if next.Value == 0 {
+		if first {
+			next, left, p = p[0], p[0].Value, p[1:]
+		}
+		if next.Value = a.Graph.Binary(op, left, right); math.Abs(next.Value.Value()) < a.Cancelled*math.Abs(left.Value()) {
 			continue
 		}
-		if next.Power > sum.Cut-Tie || len(sum.Terms) == maxTerms {
-			sum.Cut = min(sum.Cut, next.Power)
-			break
-		}
-		sum.Terms = append(sum.Terms, next)
+		room = a.keep(&sum, next)
 	}
 	return sum
 }
 
-// times is the product. An exact zero annuls even an undefined factor.
-func (s Series) times(other Series) Series {
-	if s.IsZero() || other.IsZero() {
-		return Zero
-	}
-	if math.IsInf(s.Cut, -1) || math.IsInf(other.Cut, -1) {
-		return undefined
-	}
-	product := Series{Cut: s.Cut + other.Order()}
-	for _, term := range s.Terms {
-		product = product.plusShifted(term, other)
-	}
-	return product
-}
-
-// split parts a series of order 0 or more into its limit and a rest that vanishes.
-func (s Series) split() (limit float64, rest Series, ok bool) {
-	if s.Order() < -Tie || s.Cut < Tie {
-		return 0, undefined, false
-	}
-	if s.Order() < Tie {
-		return s.Terms[0].Value, Series{s.Terms[1:], s.Cut}, true
-	}
-	return 0, s, true
-}
-
-// sign is −1, 0 or 1 for all small t, if that is known.
-func (s Series) sign() (sign float64, known bool) {
-	if len(s.Terms) == 0 {
-		return 0, s.IsZero()
-	}
-	return math.Copysign(1, s.Terms[0].Value), true
-}
-
-// Powers lists, in rising order, each power that has a term in any of the series.
-func Powers(list ...Series) []float64 {
-	var powers []float64
+// combine builds each coefficient from those of the same order in all the series.
+func (a *Algebra) combine(list []Series, build func(values []expr.Expr) expr.Expr) Series {
+	out := Zero
 	for _, s := range list {
-		for _, term := range s.Terms {
-			if !slices.ContainsFunc(powers, func(p float64) bool { return math.Abs(p-term.Power) < Tie }) {
-				powers = append(powers, term.Power)
+		out.Cut = min(out.Cut, s.Cut)
+	}
+	for _, order := range Orders(list...) {
+		next, values := Term{Order: order}, make([]expr.Expr, len(list))
+		for i, s := range list {
+			if at := slices.IndexFunc(s.Terms, func(t Term) bool { return tolerance.Same(t.Order, order) }); at >= 0 {
+				values[i], next.Logs = s.Terms[at].Value, s.Terms[at].Logs
 			}
 		}
+		if next.Value = build(values); !a.keep(&out, next) {
+			break
+		}
 	}
-	slices.Sort(powers)
-	return powers
+	return out
+}
+
+// scale multiplies or divides by one term.
+func (a *Algebra) scale(op expr.Op, s Series, by Term) Series {
+	if op == expr.Div {
+		by.Order, by.Logs = -by.Order, -by.Logs
+	}
+	out := Series{make([]Term, 0, len(s.Terms)), s.Cut + by.Order}
+	for _, t := range s.Terms {
+		a.keep(&out, Term{t.Order + by.Order, a.Graph.Binary(op, t.Value, by.Value), t.Logs + by.Logs})
+	}
+	return out
+}
+
+// product multiplies. An exact zero annuls even a factor of which nothing is known.
+func (a *Algebra) product(op expr.Op, s, t Series) Series {
+	switch {
+	case s.IsZero() || t.IsZero():
+		return Zero
+	case math.IsInf(s.Cut, -1) || math.IsInf(t.Cut, -1):
+		return unknown
+	}
+	out := Series{Cut: t.Cut + s.Lead().Order}
+	for _, factor := range t.Terms {
+		out = a.Sum(expr.Add, out, a.scale(op, s, factor))
+	}
+	return out
 }

@@ -3,28 +3,24 @@ package stationary
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"monro/engine/api"
 	"monro/engine/dense"
+	"monro/engine/expr"
 	"monro/engine/theory"
+	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
 )
 
 // correct adds the bias and the sharp constant to a limit, and says why if it cannot.
 func (p *problem) correct(l *Limit, brief bool) []api.Assumption {
-	declined := func(name api.AssumptionID, err error) []api.Assumption {
-		reason := theory.Reason(name, err)
-		return []api.Assumption{theory.Assume(name, reason.Status, "%s", reason.Detail)}
+	declined := func(id api.AssumptionID, err error) []api.Assumption {
+		return []api.Assumption{theory.Assume(id, theory.Reason(id, err).Status, "%v", err)}
 	}
-	var w [][]float64
-	corrector := func() [][]float64 {
-		if w == nil {
-			w = p.noise.W()
-		}
-		return w
-	}
+	corrector := sync.OnceValue(p.noise.W)
 	if !brief && len(p.noise.Chains) > 0 {
 		l.Dependence = p.dependence(l.Direction, corrector)
 	}
@@ -45,44 +41,48 @@ func (p *problem) correct(l *Limit, brief bool) []api.Assumption {
 // bias solves H·b = ½ h″[Σ] + E[∂V(x*, Z′) ξ] + (the mean of the update's terms in α²), which is E[x′ − x] = 0 at
 // second order (Huo, Zhang, Chen and Xie, 2024, for the first two parts).
 func (p *problem) bias() ([]float64, error) {
-	if !p.smooth {
-		return nil, theory.Failed(api.Smooth, "the mean field has a kink at its root, so the bias may be of a lower order than α")
-	}
-	shift, err := p.sys.Push(p.step)
-	if err != nil {
-		return nil, err
-	}
-	drift, err := p.noise.Feedback(p.gains)
-	if err != nil {
-		return nil, err
-	}
-	for _, axis := range p.axes() {
-		bend, err := p.sys.Curvature(p.root.X, axis)
-		if err != nil {
-			return nil, err
+	for v, smoothness := range p.Smoothness {
+		if !tolerance.Below(2, smoothness) || p.Rows()[v].Chains && !tolerance.Below(1, p.NoiseSmoothness[v]) {
+			return nil, theory.Undecided(api.Smooth,
+				"the update of %s has a kink at the root, or one of its derivatives does, so the bias may be of another order than α", p.List(v))
 		}
-		floats.AddScaled(drift, 0.5, bend)
 	}
-	floats.Mul(drift, p.gains)
-	floats.Add(shift, drift)
-	if math.IsNaN(floats.Sum(shift) * 0) {
-		return nil, theory.Failed(api.Smooth, "the mean field has no finite second derivative at its root")
+	shift, err := p.secondOrder()
+	if err != nil {
+		return nil, err
 	}
-	return p.schur.Tensor(shift, 1), nil
+	feedback, err := p.noise.Feedback(p.gains)
+	if err != nil {
+		return nil, err
+	}
+	curvature, err := p.MeanCurvature(p.Root, p.sigma)
+	if err != nil {
+		return nil, err
+	}
+	floats.Add(shift, floats.MulTo(feedback, p.gains, dense.Along(feedback, 1, curvature)))
+	return p.solveTensor(shift, 1), nil
 }
 
-// axes returns vectors whose outer products add up to Σ. There are none if the drift is affine, and so has no curvature.
-func (p *problem) axes() [][]float64 {
-	n := len(p.sigma)
-	var eigen mat.EigenSym
-	if p.sys.Affine() || !eigen.Factorize(mat.NewSymDense(n, slices.Concat(p.sigma...)), true) {
-		return nil
+// secondOrder is the mean at the root of the terms of second order in the updates, over α².
+// It fails if a term between the first and the second order, or a filter, would shift the mean in another way.
+func (p *problem) secondOrder() ([]float64, error) {
+	g, second, square := p.Model.Graph, make([]expr.Expr, len(p.X)), recursion.Order{Power: 2 * p.step.Power}
+	for v, rest := range p.Rest {
+		for _, t := range rest.Terms {
+			switch order := t.Compare(square); {
+			case order > 0:
+			case order < 0 || p.Filter != nil:
+				return nil, theory.Undecided(api.BiasKnown, "the update of %s has a term of order %.4g in the step", p.List(v), t.Power/p.step.Power)
+			default:
+				second[v] = g.Div(t.Value, expr.Const(p.step.Constant*p.step.Constant))
+			}
+		}
+		if slices.ContainsFunc(rest.Jumps, func(j recursion.MovingJump) bool { return j.Exponent == 0 && (len(j.Draws) > 0 || p.Touches(j.Edge)) }) {
+			return nil, theory.Undecided(api.BiasKnown, "the update of %s has a jump whose place moves with the step", p.List(v))
+		}
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	axes := dense.Zeros(n, n)
-	for i, value := range eigen.Values(nil) {
-		floats.Scale(math.Sqrt(max(value, 0)), mat.Col(axes[i], i, &vectors))
+	if err := p.CheckFilter(p.step); err != nil {
+		return nil, err
 	}
-	return axes
+	return p.MeanAt(p.X, second...)
 }

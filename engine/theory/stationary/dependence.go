@@ -30,13 +30,13 @@ func (p *problem) dependence(direction []float64, w func() [][]float64) *api.Dep
 	d := &api.Dependence{Correctors: api.Correctors{Noise: vectors(noise.Conditional), V: vectors(noise.V)}}
 	d.Correctors.Stationary, _ = noise.Chain.Stationary()
 	for _, c := range noise.Chains {
-		d.Correctors.Chains = append(d.Correctors.Chains, p.sys.Model.Chains[c].Name)
+		d.Correctors.Chains = append(d.Correctors.Chains, p.Model.Chains[c].Name)
 	}
 	states := noise.Chain.Len()
 	if states*n*n <= maxEntries {
 		d.Correctors.C, d.Correctors.W = matrices(noise.C), matrices(w())
 	}
-	if len(p.sys.Memory) > 0 {
+	if p.Filter != nil {
 		return d
 	}
 	for _, gamma := range noise.Autocovariances(min(maxLags, max(2, lagWork/(states*n*(states+n))))) {

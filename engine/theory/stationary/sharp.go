@@ -10,6 +10,7 @@ import (
 	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
+	"monro/engine/theory/tolerance"
 )
 
 const (
@@ -31,9 +32,9 @@ func edgeworth(mu, kappa, variance float64) float64 {
 func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*api.SharpCorrection, error) {
 	n := len(p.gains)
 	switch {
-	case !p.sys.Additive():
-		return nil, theory.Failed(api.SharpConstant, "it is known for additive noise only, and this noise depends on the state")
-	case l.Variance <= 1e-14*dense.LargestEntry(p.sigma):
+	case !p.Additive():
+		return nil, theory.Undecided(api.SharpConstant, "it is known only for noise that is added to the drift as a term of its own")
+	case l.Variance <= tolerance.Eigenvalue*dense.LargestEntry(p.sigma):
 		return nil, theory.Failed(api.SharpConstant, "the limit has no variance in this direction")
 	case n > maxSharp:
 		return nil, theory.Undecided(api.SharpConstant, "it is computed for at most %d coordinates", maxSharp)
@@ -48,11 +49,11 @@ func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*api.SharpC
 	}
 	for at := range third {
 		gain := p.gains[at/n/n] * p.gains[at/n%n] * p.gains[at%n]
-		if third[at], oneStep[at] = gain*third[at], gain*oneStep[at]; len(p.sys.Memory) > 0 {
-			oneStep[at] = 0 // the memory spreads each draw over many steps
+		if third[at], oneStep[at] = gain*third[at], gain*oneStep[at]; p.Filter != nil {
+			oneStep[at] = 0 // the filter spreads each draw over many steps
 		}
 	}
-	noisy, skewed, curved := p.schur.Tensor(third, 3), p.schur.Tensor(oneStep, 3), p.schur.Tensor(bent, 3)
+	noisy, skewed, curved := p.solveTensor(third, 3), p.solveTensor(oneStep, 3), p.solveTensor(bent, 3)
 	u := p.widen(l.Direction)
 	s := &api.SharpCorrection{Mean: floats.Dot(l.Bias, l.Direction)}
 	p.third, p.kappa = third, floats.AddTo(make([]float64, len(noisy)), noisy, curved)
@@ -74,7 +75,7 @@ func (p *problem) sharp(l *Limit, w func() [][]float64, brief bool) (*api.SharpC
 func (p *problem) bending() ([]float64, error) {
 	n := len(p.gains)
 	bent := make([]float64, n*n*n)
-	for j := 0; j < n && !p.sys.Affine(); j++ {
+	for j := 0; j < n && !p.Affine; j++ {
 		for k := range j + 1 {
 			mixed, err := p.mixedCurvature(p.sigma[j], p.sigma[k])
 			if err != nil {
@@ -100,7 +101,7 @@ func (p *problem) mixedCurvature(a, b []float64) ([]float64, error) {
 		if na == 0 || nb == 0 {
 			break
 		}
-		bend, err := p.sys.Curvature(p.root.X, floats.AddScaledTo(make([]float64, len(a)), a, sign*na/nb, b))
+		bend, err := p.Curvature(p.X, floats.AddScaledTo(make([]float64, len(a)), a, sign*na/nb, b))
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +138,7 @@ func (p *problem) steepest(l *Limit, kappa []float64) *api.Steepest {
 		u = floats.ScaleTo(make([]float64, len(u)), 1/floats.Norm(u, 2), u)
 		variance := quadratic(l.Covariance, u)
 		constant := edgeworth(floats.Dot(l.Bias, u), cubic(kappa, p.widen(u)), variance)
-		if !(variance > 1e-10*dense.LargestEntry(l.Covariance) && constant > best.W1Constant*(1+1e-12)) {
+		if !(variance > tolerance.AtRoot*dense.LargestEntry(l.Covariance) && constant > best.W1Constant*(1+1e-12)) {
 			return false
 		}
 		best = &api.Steepest{Direction: u, W1Constant: constant}

@@ -1,23 +1,23 @@
-// Package stationary derives the Gaussian limit of a recursion with a constant step α, and its first corrections.
+// Package stationary derives the Gaussian limit of a recursion with a constant step α (this file), its bias (bias.go),
+// and the constant of its Wasserstein distance (sharp.go).
 //
 // Y = (X − x*)/√α tends to N(0, Σ) at stationarity as α → 0. Equation numbers are those of
 // "Sharp Stationary Gaussian Approximation for Constant-Stepsize SGD".
 package stationary
 
 import (
-	"fmt"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"monro/engine/api"
 	"monro/engine/dense"
-	"monro/engine/expr"
 	"monro/engine/theory"
-	"monro/engine/theory/expect"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
+	"monro/engine/theory/papers"
+	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
 )
 
 // Limit is a Gaussian limit, with the problem that it solves.
@@ -28,30 +28,26 @@ type Limit struct {
 
 // problem is a system on the time scale of one state: x′ = x + α · gains∘g.
 type problem struct {
-	sys   *field.System
-	root  *field.Root
-	step  field.Scale
+	*local.Linear
+	step  recursion.Scale
 	gains []float64
-	h     [][]float64 // −gains∘J
-	schur *dense.Schur
+	own   []int // for each coordinate of the state, its variable, or -1 if it never changes
+	order []int // the variables, with the state's own first
 
-	noise        *field.Noise
+	noise        *local.Noise
 	sigma        [][]float64
-	third, kappa []float64 // K and the third cumulant of Y over √α
-	smooth       bool      // the mean field has two derivatives at the root
-	own          []int     // for each coordinate of the state, its variable, or -1 if it never changes
-	order        []int     // the variables, with the state's own first
+	third, kappa []float64 // K, and the third cumulant of Y over √α
 }
 
 // Constant reports whether a state is driven by a declared step that does not fall.
-func Constant(sys *field.System, state int) bool {
-	return slices.ContainsFunc(sys.Variables(state), func(v int) bool { return sys.Scales[sys.ScaleOf[v]].Power > 0 })
+func Constant(sys *recursion.System, state int) bool {
+	return slices.ContainsFunc(sys.Variables(state), func(v int) bool { return sys.Scale(v).Power > 0 })
 }
 
 // Derive finds the limit of a state for which Constant holds, with a unit direction, and reports its assumptions.
-// The limit is nil if there is none, and then one of them says why. Brief leaves out what is only for drawing.
-func Derive(sys *field.System, state int, direction []float64, brief bool) (*Limit, []api.Assumption) {
-	p, err := newProblem(sys, state)
+// The limit is nil if there is none, and then the last of them says why. Brief leaves out what is only for drawing.
+func Derive(f *local.Field, state int, direction []float64, brief bool) (*Limit, []api.Assumption) {
+	p, err := newProblem(f, state)
 	var found []api.Assumption
 	if err == nil {
 		found, err = p.solve()
@@ -61,206 +57,154 @@ func Derive(sys *field.System, state int, direction []float64, brief bool) (*Lim
 		found = append(found, theory.Reason(api.Form, err))
 	} else {
 		l = p.describe(state, direction)
-		found = slices.Concat(found, p.conditions(), p.correct(l, brief))
+		found = slices.Concat(found, p.correct(l, brief), papers.Stationary(p.Linear, p.noise, p.step))
 	}
 	for i := range found {
-		found[i].State = sys.Model.States[state].Name
+		found[i].State = f.Model.States[state].Name
 	}
 	return l, found
 }
 
-func newProblem(sys *field.System, state int) (*problem, error) {
-	s, variables := sys.Model.States[state], sys.Variables(state)
-	p := &problem{sys: sys, step: sys.Scales[sys.ScaleOf[variables[0]]], order: variables}
+// Stability says whether the root attracts, for a state for which Constant holds, and if so whether it does at its step.
+func Stability(f *local.Field, state int) []api.Assumption {
+	name := f.Model.States[state].Name
+	p, err := newProblem(f, state)
+	if err != nil {
+		return []api.Assumption{theory.Reason(api.StableRoot, err).About(name)}
+	}
+	found := []api.Assumption{p.Stability(p.Levels[0], p.step.Constant).About(name)}
+	if found[0].Status == api.Holds {
+		found = append(found, p.StableStep().About(name))
+	}
+	return found
+}
+
+func newProblem(f *local.Field, state int) (*problem, error) {
+	s, variables := f.Model.States[state], f.Variables(state)
+	p := &problem{step: f.Scale(variables[0]), order: variables}
 	for i := range s.Leaves {
-		if p.own = append(p.own, slices.Index(sys.Coords, s.Offset+i)); p.own[i] < 0 && !sys.Fixed(s.Offset+i) {
-			return nil, theory.Failed(api.OneScale, "coordinate %d of %s has no step size: give it a state of its own", i+1, s.Name)
+		_, fixed := f.Fixed[s.Offset+i]
+		if p.own = append(p.own, slices.Index(f.Coords, s.Offset+i)); p.own[i] < 0 && !fixed {
+			return nil, theory.Assume(api.OneScale, api.Fails, "coordinate %d of %s has no step size", i+1, s.Name).Cured("give it a state of its own")
 		}
 	}
-	for v, at := range sys.ScaleOf {
-		scale := sys.Scales[at]
-		if scale.Exponent != 0 || scale.Power != p.step.Power {
+	if f.Unsuited != nil {
+		return nil, f.Unsuited
+	}
+	for v := range f.Coords {
+		scale := f.Scale(v)
+		if scale.Order().Compare(p.step.Order()) != 0 {
 			return nil, theory.Failed(api.OneScale, "the steps %s and %s do not shrink in proportion", p.step.Name, scale.Name)
 		}
-		if p.gains = append(p.gains, scale.Constant/p.step.Constant); !slices.Contains(variables, v) {
+		if p.gains = append(p.gains, scale.Constant/p.step.Constant); f.StateOf(v) != state {
 			p.order = append(p.order, v)
 		}
 	}
-	for _, step := range sys.Model.Steps {
-		if step.Frozen && step.Schedule.IsConst() {
-			return nil, theory.Undecided(api.OneScale, "the value of %s went into a constant of the dynamics, so it cannot be sent to 0", step.Name)
-		}
-	}
-	if _, laws := expect.Sources(sys.Model, sys.Increment); sys.Model.Graph.Reads(laws...).Has(expr.Step) {
-		return nil, theory.Undecided(api.OneScale, "the law of a draw or a chain depends on a step, so the noise changes as that tends to 0")
+	if f.StepInNoise != nil {
+		return nil, f.StepInNoise
 	}
 	var err error
-	if p.root, err = sys.Root(); err != nil {
+	if p.Linear, err = f.Linear(); err != nil {
 		return nil, err
 	}
-	if err := p.checkDerivative(); err != nil {
-		return nil, err
-	}
-	return p, p.linearise()
+	return p, p.checkDerivative()
 }
 
-// linearise factors H. Along a line of roots, where the state never moves, any pull will do in place of none.
-func (p *problem) linearise() error {
-	n := len(p.gains)
-	p.h = dense.Zeros(n, n)
-	for i, row := range p.root.Jacobian {
-		dense.AddScaled(p.h[i], -p.gains[i], row)
+// checkDerivative fails unless the mean field has a derivative at its root. A kink may be only apparent, with one
+// Jacobian on all its sides.
+func (p *problem) checkDerivative() error {
+	rows := dense.Where(len(p.X), func(v int) bool { return !tolerance.Below(1, p.Smoothness[v]) })
+	if len(rows) == 0 {
+		return nil
 	}
-	pulled := dense.Rows(slices.Concat(p.h...), n)
-	for i, row := range p.root.Neutral {
-		for j, v := range row {
-			pulled[i][j] += v * max(dense.LargestEntry(p.h), 1e-100)
-		}
+	var pieces [][][]float64
+	if !tolerance.Below(slices.Min(p.Smoothness), 1) {
+		pieces, _ = p.Pieces(rows)
 	}
-	var err error
-	if p.schur, err = dense.NewSchur(pulled); err != nil {
-		return theory.Failed(api.Smooth, "the mean field has no finite derivative at its root")
+	switch alike := !slices.ContainsFunc(pieces, func(j [][]float64) bool { return !dense.CleanEqual(j, p.Jacobian) }); {
+	case len(pieces) > 0 && alike:
+		return nil
+	case len(pieces) == 2:
+		return theory.Failed(api.Smooth, "the mean field of %s has a kink at its root, so the limit is not Gaussian", p.List(rows...))
 	}
-	return nil
-}
-
-// Stability says whether the root attracts, for a state for which Constant holds.
-func Stability(sys *field.System, state int) api.Assumption {
-	p, err := newProblem(sys, state)
-	if err != nil {
-		return theory.Reason(api.StableRoot, err).About(sys.Model.States[state].Name)
-	}
-	return p.stability().About(sys.Model.States[state].Name)
-}
-
-func (p *problem) stability() api.Assumption {
-	margin := p.schur.Margin()
-	var a api.Assumption
-	switch floor := 1e-13 * dense.LargestEntry(p.h); {
-	case p.root.Flat:
-		a = theory.Assume(api.StableRoot, api.Fails, "H is singular: the root is flat, so the scale of X − x* is not √α and its limit is not Gaussian")
-		margin = min(margin, 0)
-	case floor == 0:
-		return theory.Assume(api.StableRoot, api.Fails, "H = 0: the drift vanishes all around the start, so nothing pulls the state").With("margin", 0)
-	case margin < -floor:
-		a = theory.Assume(api.StableRoot, api.Fails, "the Jacobian of the mean field has an eigenvalue with real part +%.5g, so the root repels", -margin)
-	case margin <= floor:
-		a = theory.Assume(api.StableRoot, api.Fails, "the Jacobian of the mean field has an eigenvalue on the imaginary axis, so the root does not attract")
-	default:
-		a = theory.Assume(api.StableRoot, api.Holds, "every eigenvalue of H has a real part of at least %.5g", margin)
-	}
-	if !p.root.Isolated {
-		a.Detail += ", apart from those along its line of roots"
-	}
-	return a.With("margin", margin)
+	return theory.Undecided(api.Smooth,
+		"the update of %s has a kink or a jump at the root, and the mean field was not shown to have a derivative there", p.List(rows...))
 }
 
 // solve finds Σ from equation 3, if what that takes holds.
-func (p *problem) solve() ([]api.Assumption, error) {
-	var found []api.Assumption
-	for _, check := range []func() api.Assumption{p.stability, p.sys.Unique} {
-		a := check()
-		if a.Status == api.Fails {
-			return found, a
-		}
-		found = append(found, a)
+func (p *problem) solve() (found []api.Assumption, err error) {
+	stable := p.Stability(p.Levels[0], p.step.Constant)
+	if stable.Status != api.Holds {
+		return nil, stable
 	}
-	var err error
-	if p.noise, err = p.sys.Noise(p.root.X); err != nil {
+	if found = append(found, stable); p.Unique().Status == api.Fails {
+		return found, p.Unique()
+	}
+	found = append(found, p.Unique(), p.StableStep())
+	if p.noise, err = p.Noise(); err != nil {
 		return found, err
 	}
-	if err := p.checkContinuity(); err != nil {
-		return found, err
+	if v := slices.IndexFunc(p.NoiseChange, func(order float64) bool { return order <= 0 }); v >= 0 {
+		return found, theory.Undecided(api.Smooth, "the noise of %s jumps at the root, and its covariance was not shown to be continuous there", p.List(v))
 	}
-	p.sigma = p.schur.Covariance(p.scaled(p.noise.LongRun))
-	return found, nil
+	if slices.Min(p.gains) != slices.Max(p.gains) {
+		found = append(found, theory.Assume(api.OneScale, api.Holds, "the limit keeps the other steps at their present ratios to %s", p.step.Name))
+	}
+	if p.noise.Error > tolerance.AtRoot {
+		found = append(found, theory.Assume(api.Quadrature, api.Unknown,
+			"the expectations over the draws are good to about %.1g relative", p.noise.Error).With("error", p.noise.Error))
+	}
+	p.sigma, err = p.covariance(p.noise.LongRun)
+	return found, err
+}
+
+// covariance is the Σ of equation 3, given the covariance of ξ.
+func (p *problem) covariance(noise [][]float64) ([][]float64, error) {
+	return p.Levels[0].Covariance(dense.ScaledMatrix(p.step.Constant, p.scaled(noise)), 0)
+}
+
+// solveTensor returns the X for which H applied along each of its indices in turn sums to c.
+func (p *problem) solveTensor(c []float64, indices int) []float64 {
+	return p.Levels[0].Schur.Tensor(dense.Scaled(p.step.Constant, c), indices)
 }
 
 // scaled is the covariance of gains∘ξ, given that of ξ.
 func (p *problem) scaled(c [][]float64) [][]float64 {
-	out := dense.Zeros(len(c), len(c))
-	for i, row := range c {
-		floats.Scale(p.gains[i], floats.MulTo(out[i], row, p.gains))
-	}
-	return out
+	return dense.ScaledRows(p.gains, dense.Transpose(dense.ScaledRows(p.gains, dense.Transpose(c))))
 }
 
 func (p *problem) describe(state int, direction []float64) *Limit {
-	m := p.sys.Model
-	s := m.States[state]
+	s := p.Model.States[state]
 	l := &Limit{problem: p, GaussianLimit: api.GaussianLimit{
-		Grade: api.GradeAsymptotic,
-		State: s.Name, Step: p.step.Name, Alpha: p.step.Constant, Direction: direction,
-		Jacobian: block(p.h, p.order), LongRunCovariance: block(p.scaled(p.noise.LongRun), p.order), Covariance: block(p.sigma, p.own),
-		Root: entries(p.root.X, p.own),
+		Grade: api.GradeAsymptotic, State: s.Name, Step: p.step.Name, Alpha: p.step.Constant, Direction: direction, Root: entries(p.X, p.own),
+		Jacobian:          block(dense.ScaledRows(dense.Scaled(-1, p.gains), p.Jacobian), p.order),
+		LongRunCovariance: block(p.scaled(p.noise.LongRun), p.order), Covariance: block(p.sigma, p.own),
 	}}
 	for i, v := range p.own {
 		if l.Coords = append(l.Coords, s.Offset+i); v < 0 {
-			l.Root[i] = m.Scheduled(s.Start[i])[0].Value()
+			l.Root[i] = p.Fixed[s.Offset+i]
 		}
 	}
 	for _, v := range p.order {
-		l.Variables = append(l.Variables, p.variableName(v))
+		l.Variables = append(l.Variables, p.VariableName(v))
 	}
 	l.Variance = max(0, quadratic(l.Covariance, direction))
-	if len(p.noise.Chains) > 0 && len(p.sys.Memory) == 0 {
-		l.OneStepVariance = new(quadratic(block(p.schur.Covariance(p.scaled(p.noise.OneStep)), p.own), direction))
-	}
-	return l
-}
-
-func (p *problem) variableName(v int) string {
-	for _, s := range p.sys.Model.States {
-		switch i := p.sys.Coords[v] - s.Offset; {
-		case i >= len(s.Leaves):
-		case len(s.Shape) == 0:
-			return s.Name
-		case len(s.Shape) == 1:
-			return fmt.Sprintf("%s[%d]", s.Name, i+1)
-		default:
-			return fmt.Sprintf("%s[%d, %d]", s.Name, i/s.Shape[1]+1, i%s.Shape[1]+1)
+	if len(p.noise.Chains) > 0 && p.Filter == nil {
+		if oneStep, err := p.covariance(p.noise.OneStep); err == nil {
+			l.OneStepVariance = new(quadratic(block(oneStep, p.own), direction))
 		}
 	}
-	return ""
+	return l
 }
 
 // Forgetting is the rate, for each step, at which the recursion forgets its start at the given α: the least of those of
 // its linearised update and of its chains. It is not positive if the step is too large for the recursion to settle.
 func (l *Limit) Forgetting() (float64, error) {
-	p := l.problem
-	rate, err := p.contraction()
-	if err != nil {
-		return 0, err
+	rate, err := l.problem.Contraction()
+	if chain := l.problem.noise.Chain; chain.Ergodic() && chain.Len() > 1 {
+		rate = min(rate, -math.Log1p(-chain.Gap()))
 	}
-	if p.noise.Chain.Ergodic() && p.noise.Chain.Len() > 1 {
-		rate = min(rate, -math.Log1p(-p.noise.Chain.Gap()))
-	}
-	return min(rate, 1), nil
-}
-
-// contraction is minus the logarithm of the spectral radius of the linearised update.
-func (p *problem) contraction() (float64, error) {
-	changes, unit := p.schur, complex(-p.step.Constant, 0) // the eigenvalues of the update, less 1, are unit times these
-	if len(p.sys.Memory) > 0 {
-		update, err := p.sys.Linearised()
-		if err != nil {
-			return 0, err
-		}
-		for i, row := range update {
-			row[i]--
-		}
-		if changes, err = dense.NewSchur(update); err != nil {
-			return 0, err
-		}
-		unit = 1
-	}
-	rate := math.Inf(1)
-	for _, v := range changes.Eigenvalues() {
-		if v *= unit; len(p.sys.Memory) == 0 || cmplx.Abs(v) > 1e-8 { // a coordinate that never changes has nothing to forget
-			rate = min(rate, -math.Log1p(max(-1, real(v*cmplx.Conj(v))+2*real(v)))/2)
-		}
-	}
-	return rate, nil
+	return min(rate, 1), err
 }
 
 // entries picks from x, with 0 for the index -1.
@@ -284,10 +228,4 @@ func block(a [][]float64, at []int) [][]float64 {
 	return out
 }
 
-func quadratic(a [][]float64, u []float64) float64 {
-	sum := 0.0
-	for i, row := range a {
-		sum += u[i] * floats.Dot(row, u)
-	}
-	return sum
-}
+func quadratic(a [][]float64, u []float64) float64 { return floats.Dot(u, dense.Apply(a, u)) }

@@ -15,7 +15,8 @@ import (
 	"monro/engine/model/modeltest"
 	"monro/engine/reference"
 	"monro/engine/theory"
-	"monro/engine/theory/field"
+	"monro/engine/theory/local"
+	"monro/engine/theory/recursion"
 )
 
 // derive returns the limit of the named state, along the first axis unless a direction is given.
@@ -23,11 +24,11 @@ func derive(t testing.TB, text, name string, direction ...float64) (*Limit, []ap
 	t.Helper()
 	m := modeltest.Parse(t, text)
 	state := slices.IndexFunc(m.States, func(s model.State) bool { return s.Name == name })
-	sys, err := field.Analyse(m).Of(state)
+	sys, err := local.New(recursion.Read(m)).Of(state)
 	if err != nil {
 		return nil, []api.Assumption{theory.Reason(api.Form, err)}
 	}
-	if !Constant(sys, state) {
+	if !Constant(sys.System, state) {
 		return nil, []api.Assumption{{Status: api.Fails, Detail: "no constant step"}}
 	}
 	if direction == nil {
@@ -146,7 +147,7 @@ func TestKnownLimits(t *testing.T) {
 func TestWhatHasNoGaussianLimitIsDeclined(t *testing.T) {
 	for text, reason := range map[string]string{
 		"x += alpha * (e - x^3)":                                                "flat",
-		"x += alpha * (min(abs(x), 1) < 0)":                                     "H = 0",
+		"x += alpha * (min(abs(x), 1) < 0)":                                     "rank 0 of 1",
 		"noise r ~ rademacher() | x += alpha * (r - (x - 1.2345678)^3)":         "flat",
 		"x' = x - alpha * x + sqrt(2 * alpha) * e":                              "shrinks more slowly",
 		"x += alpha * (e + x)":                                                  "repels",
@@ -154,7 +155,7 @@ func TestWhatHasNoGaussianLimitIsDeclined(t *testing.T) {
 		"x += alpha * (e + x + 0.1 - x^3)":                                      "another root",
 		"x += alpha * (e - x - abs(x) / 2)":                                     "kink",
 		"x += alpha * (e - sign(x))":                                            "kink",
-		"x += alpha * (e * (1 + (x > 0)) - x)":                                  "covariance of the noise jumps",
+		"x += alpha * (e * (1 + (x > 0)) - x)":                                  "noise of x jumps",
 		"x' = clamp(x + alpha * (3 + e - x), -1, 1)":                            "active",
 		"x' = max(0, x + alpha * (e - x))":                                      "active",
 		"noise c ~ student(2) | x += alpha * (c - x)":                           "no variance",
@@ -214,7 +215,7 @@ func TestAssumptions(t *testing.T) {
 	} {
 		_, assumptions := derive(t, common+text, "x")
 		var got []string
-		for _, a := range assumptions[2:7] {
+		for _, a := range assumptions[len(assumptions)-5:] {
 			got = append(got, string(a.Status))
 		}
 		if strings.Join(got, " ") != want {
@@ -226,7 +227,7 @@ func TestAssumptions(t *testing.T) {
 func TestCurvatureIsProbedAsWellAboutAFarRoot(t *testing.T) {
 	for _, centre := range []string{"0", "1e4"} {
 		_, assumptions := derive(t, common+"let u = x - "+centre+" | x += alpha * (e - u - 2 * sigmoid(2 * u + 1))", "x")
-		if got := assumptions[2].Values; math.Abs(got["L"]-2) > 1e-3 || math.Abs(got["M"]-4/math.Sqrt(27)) > 0.02 {
+		if got := assumptions[len(assumptions)-5].Values; math.Abs(got["L"]-2) > 1e-3 || math.Abs(got["M"]-4/math.Sqrt(27)) > 0.02 {
 			t.Errorf("about %s: got %v", centre, got)
 		}
 	}

@@ -1,0 +1,61 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"monro/engine/expr"
+	"monro/engine/theory/recursion"
+)
+
+// Barrier tells whether a variable's paths keep to one side of its root, as a proportion does at 0. The side is 1 for
+// above, −1 for below, and 0 if neither was shown. Strict says that they never reach the root.
+//
+// They do so if they start on that side, if the increment at the root points into it whatever the noise, the other
+// variables and the jumps do, and if the update x + step · g rises with x.
+func (r *Regularity) Barrier(v int) (side float64, strict bool) {
+	f, g := r.field, r.field.Model.Graph
+	if len(f.Rest[v].Terms) > 0 || !f.Scale(v).Exact || f.Filter != nil {
+		return 0, false
+	}
+	increment := g.Rewrite(f.Increment[v:v+1], expr.KindsOf(expr.State), func(_ expr.Expr, n expr.Node) expr.Expr {
+		if edge, ok := g.EdgeOf(n); ok && edge.Jump {
+			n.A = g.Fresh(1)[0]
+		}
+		return g.Build(n)
+	})
+	push := g.Bounds(g.Substitute(increment, map[expr.Expr]expr.Expr{f.Leaves[v]: expr.Const(r.x[v])})[0])
+	slope := 1 + f.Schedule(f.Scale(v))(0)*g.Bounds(g.Derivative(increment, f.Leaves[v])[0]).Lo
+	switch start := g.Bounds(f.Recursion.Start(f.Coords[v])); {
+	case !(slope >= 0):
+	case push.Lo >= 0 && start.Lo >= r.x[v]:
+		return 1, slope > 0 && start.Lo > r.x[v]
+	case push.Hi <= 0 && start.Hi <= r.x[v]:
+		return -1, slope > 0 && start.Hi < r.x[v]
+	}
+	return 0, false
+}
+
+// findSides sets aside the kinks that only the mean field has, from the end of a density or from a law, if each reads
+// one variable that keeps to one side of it. Derivatives are then taken on that side.
+func (r *Regularity) findSides() {
+	f, sides := r.field, make([]float64, len(r.x))
+	var behind []expr.Edge
+	for _, edge := range f.Edges {
+		gain := r.edges[edge.Edge]
+		if math.IsInf(gain, 1) {
+			continue
+		}
+		vars := f.VariablesIn(edge.At)
+		if len(vars) != 1 || gain == 0.5 || gain == 0 && slices.ContainsFunc(f.EdgesIn(f.Increment...), func(e recursion.Edge) bool { return e.Edge == edge.Edge }) {
+			return
+		}
+		if sides[vars[0]], _ = r.Barrier(vars[0]); sides[vars[0]] == 0 || gain == 0 && edge.Jump {
+			return
+		}
+		behind = append(behind, edge.Edge)
+	}
+	for _, edge := range behind {
+		r.edges[edge], r.sides = math.Inf(1), sides
+	}
+}

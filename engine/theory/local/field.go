@@ -1,0 +1,188 @@
+// Package local describes a recursion near the root of its mean field h = E g.
+//
+// A Field evaluates h and its derivatives (derivative.go), and finds the root (root.go, with search.go and flow.go;
+// jump.go where h jumps across 0, and singular.go where its Jacobian is singular). There it reads how smooth h is
+// (regularity.go, barrier.go, kink.go), splits the variables into time scales (linear.go), and measures the noise
+// (noise.go, third.go) and the mean that it leaves (bias.go). A constant step is the time scale with exponent 0.
+//
+// Every error is an api.Assumption. A root has the same bits on every platform, because it feeds observables.
+package local
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"monro/engine/api"
+	"monro/engine/dense"
+	"monro/engine/expr"
+	"monro/engine/theory"
+	"monro/engine/theory/expect"
+	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
+)
+
+// Budgets, in operations unless they say otherwise.
+const (
+	totalWork    = 1_200_000_000 // on the mean fields of one model
+	searchWork   = 600_000_000   // for one search
+	probeWork    = 15_000_000    // after which no further start is tried for another root
+	maxVariables = 2000          // for a root, whose search keeps a few dense Jacobians
+	maxEntries   = 20_000_000    // of a table of matrices
+	maxLinear    = 400           // variables for the eigenvalues and covariances at the root
+)
+
+// Analysis answers questions about a recursion's states, and remembers its work. It serves one goroutine.
+type Analysis struct {
+	*recursion.Recursion
+
+	fields map[*recursion.System]*Field
+	work   int
+}
+
+// New starts an analysis. The work is done when it is asked for.
+func New(r *recursion.Recursion) *Analysis {
+	return &Analysis{Recursion: r, fields: map[*recursion.System]*Field{}}
+}
+
+// Field is the mean field of a system.
+type Field struct {
+	*recursion.System
+	// Unique says whether the root is the only one that attracts. Unless the drift is affine, that is only probed.
+	Unique func() api.Assumption
+	// Linear is the recursion linearised at its root.
+	Linear func() (*Linear, error)
+
+	analysis            *Analysis
+	width               []expr.Expr // the input that smooths the jumps, if there is one
+	widthValue          []float64
+	drift, slopes, bend func() (*expect.Quadrature, error)
+	root                func() (*Root, error)
+}
+
+// Of returns the mean field of a state and all that it reads.
+func (a *Analysis) Of(state int) (*Field, error) {
+	sys, err := a.System(state)
+	if err != nil {
+		return nil, err
+	}
+	if a.fields[sys] == nil {
+		a.fields[sys] = a.newField(sys)
+	}
+	return a.fields[sys], nil
+}
+
+func (a *Analysis) newField(sys *recursion.System) *Field {
+	f := &Field{System: sys, analysis: a}
+	f.drift = sync.OnceValues(func() (*expect.Quadrature, error) { return f.expectation(f.Increment, 1) })
+	f.slopes, f.bend = sync.OnceValues(f.newSlopes), sync.OnceValues(f.newBend)
+	f.root, f.Unique, f.Linear = sync.OnceValues(f.findRoot), sync.OnceValue(f.probeRoots), sync.OnceValues(f.linearise)
+	return f
+}
+
+// Only returns the mean field of some of the increments, with 0 for the others.
+func (f *Field) Only(vars []int) *Field {
+	increment := make([]expr.Expr, len(f.Increment))
+	for _, v := range vars {
+		increment[v] = f.Increment[v]
+	}
+	return f.analysis.newField(f.With(increment))
+}
+
+// expectation prepares the law of some expressions of the variables.
+func (f *Field) expectation(values []expr.Expr, order int) (*expect.Quadrature, error) {
+	return expect.New(f.Model, slices.Concat(f.Leaves, f.width), values, order)
+}
+
+// evaluate takes a mean, and counts its work. Size is that of the terms that were summed.
+func (f *Field) evaluate(prepared func() (*expect.Quadrature, error), at []float64, signed bool) (mean, size []float64, err error) {
+	if f.analysis.work > totalWork {
+		return nil, nil, theory.Undecided(api.Affordable, "the analysis of the mean field was stopped after %d million operations", totalWork/1_000_000)
+	}
+	q, err := prepared()
+	if err != nil {
+		return nil, nil, err
+	}
+	before := q.Work
+	q.Signed = signed
+	mean, size, err = q.Mean(slices.Concat(at, f.widthValue))
+	q.Signed, f.analysis.work = false, f.analysis.work+q.Work-before
+	return mean, size, err
+}
+
+// whyUndefined says which moment is missing where a mean is not finite, or is nil.
+func (f *Field) whyUndefined(x []float64) error {
+	q, err := f.drift()
+	if err == nil {
+		_, err = q.Verify(slices.Concat(x, f.widthValue))
+	}
+	return err
+}
+
+// Work is the number of operations spent so far on the model's mean fields.
+func (f *Field) Work() int { return f.analysis.work }
+
+// MeanAt is the stationary mean of some expressions, with the variables held at a root.
+// A mean that rounding, or the root's own last digits, could account for is 0.
+func (f *Field) MeanAt(root []float64, values ...expr.Expr) ([]float64, error) {
+	q, err := f.expectation(values, 1)
+	if err != nil {
+		return nil, err
+	}
+	mean, size, err := q.Mean(root)
+	if err == nil && !dense.AllFinite(mean) {
+		_, err = q.Verify(root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	nudged := recursion.Scattered(len(root), 0)
+	for v, x := range root {
+		nudged[v] = x + float64(x*nudged[v]*tolerance.AtRoot)
+	}
+	beside := mean
+	if f.Model.Graph.Reads(values...).Has(expr.State) {
+		beside, _, err = q.Mean(nudged)
+	}
+	for i := 0; err == nil && i < len(mean); i++ {
+		change := math.Abs(beside[i] - mean[i])
+		if math.Abs(mean[i]) <= tolerance.Typed*max(size[i], change/tolerance.AtRoot) && change < tolerance.NearDecimal*max(1, size[i]) {
+			mean[i] = 0
+		}
+	}
+	return mean, err
+}
+
+// Limit is the root of the mean field for one state. Against an active clamp or at a jump, it is where the flow stops.
+func (a *Analysis) Limit(state int) ([]float64, error) {
+	f, err := a.Of(state)
+	if err != nil {
+		return nil, err
+	}
+	root, err := f.root()
+	if err != nil {
+		return nil, err
+	}
+	own := a.Model.States[state]
+	limit, resting := make([]float64, len(own.Leaves)), []float64(nil)
+	for i := range limit {
+		v, driven := slices.BinarySearch(f.Coords, own.Offset+i)
+		switch value, fixed := f.Fixed[own.Offset+i]; {
+		case driven:
+			limit[i] = root.X[v]
+		case fixed:
+			limit[i] = value
+		default:
+			if resting == nil {
+				if resting, err = f.MeanAt(root.X, f.Filter.Resting...); err != nil {
+					return nil, err
+				}
+			}
+			limit[i] = resting[slices.Index(f.Filter.Coords, own.Offset+i)]
+		}
+	}
+	if !dense.AllFinite(limit) {
+		return nil, theory.Failed(api.HasRoot, "%s is not finite at the root", own.Name)
+	}
+	return limit, nil
+}

@@ -1,0 +1,192 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"monro/engine/api"
+	"monro/engine/dense"
+	"monro/engine/expr"
+	"monro/engine/model"
+	"monro/engine/theory"
+	"monro/engine/theory/expect"
+	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
+)
+
+// nearby is the distance from a root, beside its size or 1, at which the drift is looked at for other roots.
+const nearby = 0.03
+
+// checkRank tells apart the ways in which the Jacobian can be singular: along combinations that the recursion
+// conserves, at a flat root, or along roots among which the state can wander.
+func (f *Field) checkRank(search *flow, root *Root, sizes [][]float64, start []float64) error {
+	null, regular := dense.NewNullSpace(root.Jacobian, sizes)
+	if len(null.Pivots) == 0 {
+		return f.checkNearlySingular(search, root)
+	}
+	if regular && f.conserves(null.Left) {
+		root.Conserved = null.Left
+		return f.slide(search, root, dense.Apply(null.Projector, dense.Along(root.X, -1, start)))
+	}
+	var err error
+	if root.Flat, err = f.isFlat(root.X, dense.Transpose(null.Right)); root.Flat || err != nil {
+		return err
+	}
+	return theory.Assume(api.HasRoot, api.Unknown,
+		"the Jacobian of the mean field has rank %d of %d, to within rounding: the root is not isolated, or its condition number is above %g. "+
+			"The start was not found to single out one root", len(root.X)-len(null.Pivots), len(root.X), 1/dense.SingularPivot).
+		Cured("remove redundant coordinates, bring them to one scale, or add a ridge term")
+}
+
+// slide moves a root along its line of roots, back to the one that the start leads to.
+func (f *Field) slide(search *flow, root *Root, shift []float64) (err error) {
+	if !(dense.Largest(shift) > tolerance.Typed/10*dense.Largest(root.X)) {
+		return nil
+	}
+	if err := search.search(dense.Along(root.X, -1, shift)); err != nil {
+		return err
+	}
+	root.X = dense.Cleared(search.x, tolerance.Decimal*dense.Largest(search.x)) // long steps let rounding creep along the roots
+	root.Regularity = f.regularityAt(root.X)
+	root.Jacobian, _, err = f.jacobian(root.X, root.sides)
+	return err
+}
+
+// checkNearlySingular catches a Jacobian that is regular only because the root is not exact: one that the drift belies
+// a very short way off.
+func (f *Field) checkNearlySingular(search *flow, root *Root) (err error) {
+	if f.Affine || root.OnEdge() || len(search.free) == 0 {
+		return nil
+	}
+	search.j = root.Jacobian
+	doubt := recursion.Scattered(len(root.X), 3)
+	for v := range doubt {
+		doubt[v] *= 1e4 * tolerance.SumRounding * search.terms(v, root.X, search.size)
+	}
+	d, ok := search.implicit(math.Inf(1), doubt)
+	if !ok || dense.IsZero(d) {
+		return nil
+	}
+	if stretch := 1e-7 * dense.Largest(root.X) / dense.Largest(d); stretch > 1 {
+		d, doubt = dense.Scaled(stretch, d), dense.Scaled(stretch, doubt)
+	}
+	ahead, err := f.continued(dense.Along(root.X, 1, d))
+	if err != nil || search.speed(dense.Along(dense.Along(ahead, -1, search.h), 1, doubt)) <= search.speed(doubt)/2 {
+		return err
+	}
+	if root.Flat, err = f.isFlat(root.X, [][]float64{d}); err == nil && !root.Flat {
+		return theory.Undecided(api.HasRoot, "the drift fades away near %s, but no isolated root was found there", spell(root.X))
+	}
+	return err
+}
+
+// isFlat looks for other roots beside x in the given directions, on a line or a curve, and reports that it found none.
+func (f *Field) isFlat(x []float64, directions [][]float64) (bool, error) {
+	if alike, _, err := f.restores(x, directions); !alike {
+		return false, err
+	}
+	for _, u := range directions {
+		search := f.newFlow(dense.Where(len(x), func(int) bool { return true }))
+		if search.search(dense.Along(x, nearby*max(1, dense.Largest(x))/dense.Largest(u), u)) == nil && distinct(search.x, x) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// restores reports whether the drift points the same way about x on both sides of each direction, and whether inwards.
+func (f *Field) restores(x []float64, directions [][]float64) (alike, inwards bool, err error) {
+	inwards = true
+	for _, u := range directions {
+		var pulls []bool
+		for _, side := range []float64{-1, 1} {
+			h, size, err := f.evaluate(f.drift, dense.Along(x, side*nearby*max(1, dense.Largest(x))/dense.Largest(u), u), true)
+			if err != nil || f.Affine || !(math.Abs(dense.Dot(h, u)) > tolerance.Typed*dense.Largest(u)*dense.Largest(size)) {
+				return false, false, err
+			}
+			pulls = append(pulls, side*dense.Dot(h, u) < 0)
+		}
+		if inwards = inwards && pulls[0]; pulls[0] != pulls[1] {
+			return false, false, nil
+		}
+	}
+	return true, inwards, nil
+}
+
+// conserves reports whether no step can change some combinations of the variables. A step's change is a polynomial in
+// whatever reads the states, and each of its coefficients must be 0 for all noise that can occur.
+func (f *Field) conserves(combinations [][]float64) bool {
+	g := f.Model.Graph
+	var coefficients, terms []expr.Expr
+	for _, left := range combinations {
+		weights := recursion.Tidy(dense.Scaled(1/dense.Largest(left), left))
+		for v, w := range weights {
+			if w != expr.Zero && (!f.Recursion.Start(f.Coords[v]).IsConst() || f.Filter != nil) {
+				return false
+			}
+		}
+		for _, change := range f.changesOf(weights) {
+			p, ok := g.Numerator(change, tolerance.AtRoot)
+			if !ok {
+				return false
+			}
+			coefficients = append(coefficients, g.Collect(p, expr.State)...)
+			for i := range p {
+				p[i].Coefficient *= float64(2 + i%7) // this undoes any cancellation, and so gives the size of the terms
+			}
+			terms = append(terms, g.Collect(p, expr.State)...)
+		}
+	}
+	if len(coefficients) == 0 {
+		return true
+	}
+	largest, err := f.largestOverNoise(slices.Concat(coefficients, terms))
+	return err == nil && dense.Largest(largest[:len(terms)]) <= tolerance.AtRoot*dense.Largest(largest[len(terms):])
+}
+
+// changesOf returns what a step adds to a weighted sum of the variables, with the terms of each size apart.
+func (f *Field) changesOf(weights []expr.Expr) []expr.Expr {
+	g, sums := f.Model.Graph, make([]expr.Expr, len(f.Scales))
+	var orders []recursion.Order
+	for v, w := range weights {
+		sums[f.ScaleOf[v]] = g.Add(sums[f.ScaleOf[v]], g.Mul(w, f.Increment[v]))
+		for _, t := range f.Rest[v].Terms {
+			if !slices.Contains(orders, t.Order) {
+				orders, sums = append(orders, t.Order), append(sums, expr.Zero)
+			}
+			at := len(f.Scales) + slices.Index(orders, t.Order)
+			sums[at] = g.Add(sums[at], g.Mul(w, t.Value))
+		}
+	}
+	return sums
+}
+
+// largestOverNoise is the largest size of each value over the nodes of a rule that gives its mean square, in every
+// state that the chains can reach. A draw whose law reads a state may take any of its values.
+func (f *Field) largestOverNoise(values []expr.Expr) ([]float64, error) {
+	m := *f.Model
+	m.Draws = slices.Clone(m.Draws)
+	for i, d := range m.Draws {
+		switch outcomes := m.Graph.Bounds(d.Leaf).Hi; {
+		case !m.Graph.Reads(expect.Arguments(d)...).Has(expr.State):
+		case d.Law == model.Bernoulli:
+			m.Draws[i].Arg = expr.Const(0.5)
+		default:
+			m.Draws[i] = model.Draw{Name: d.Name, Leaf: d.Leaf, Law: model.Index, Arg: expr.Const(outcomes)}
+		}
+	}
+	q, err := expect.New(&m, nil, values, 2)
+	if err != nil {
+		return nil, err
+	}
+	chain, err := q.Chain(nil)
+	if err != nil {
+		return nil, err
+	}
+	reached, largest := q.Reachable(chain), make([]float64, len(values))
+	return largest, q.Visit(nil, func(n *expect.Node) {
+		for i := 0; reached[n.Z] && n.Weight != 0 && i < len(values); i++ {
+			largest[i] = max(largest[i], math.Abs(n.Values[i]))
+		}
+	})
+}

@@ -1,0 +1,189 @@
+package rates
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"monro/engine/api"
+	"monro/engine/dense"
+	"monro/engine/theory"
+)
+
+// This file estimates the k from which an asymptote holds. It can only refute the asymptote before that.
+const (
+	trialPaths = 16
+	trialSteps = 512
+	trialWork  = 2_000_000 // operations for the trial paths
+	flowWork   = 20_000_000
+	flowSteps  = 600
+	outweighs  = 3     // the factor by which the mean square error must exceed an asymptote to refute it
+	lastStep   = 1e300 // beyond which the start counts as never forgotten
+)
+
+// onset is what is known of a system's way to its asymptote.
+type onset struct {
+	relaxed  float64     // the k by which every linear mode has contracted
+	k        []float64   // rising
+	squares  [][]float64 // what is left of the start and the first steps at each k, as each variable's mean square error
+	diverges bool
+}
+
+// findOnset takes the first steps of a few paths, and then follows the mean flow from the one that is furthest off.
+func (r *response) findOnset() *onset {
+	o := &onset{relaxed: r.relaxation()}
+	trial := newPaths(r.Recursion.Model, r.States)
+	steps := float64(min(trialSteps, trialWork/(trialPaths*trial.cost)))
+	if steps < 1 {
+		return o
+	}
+	ensemble, errors := make([][]float64, trialPaths), make([][]float64, trialPaths)
+	for i := range ensemble {
+		ensemble[i] = trial.start()
+	}
+	for k := 1.0; k <= steps; k *= 2 {
+		squares := make([]float64, len(r.all))
+		for i, x := range ensemble {
+			trial.advance(x, k)
+			errors[i] = r.errorOf(x)
+			addSquares(squares, 1.0/trialPaths, errors[i])
+		}
+		if o.k, o.squares = append(o.k, k), append(o.squares, squares); !dense.AllFinite(squares) {
+			o.diverges = true
+			return o
+		}
+	}
+	last := len(o.k) - 1
+	worst := slices.MaxFunc(errors, func(a, b []float64) int { return cmp.Compare(dense.Norm(a), dense.Norm(b)) })
+	r.followFlow(o, worst, dense.Sum(o.squares[last])/dense.Dot(worst, worst))
+	return o
+}
+
+func addSquares(sum []float64, weight float64, u []float64) {
+	for v, x := range u {
+		sum[v] += weight * x * x
+	}
+}
+
+// relaxation is the first k at which the linearised updates have shrunk the mean square of every mode by a factor e.
+// Steps that are too large at first delay it.
+func (p *problem) relaxation() (relaxed float64) {
+	for _, l := range p.levels {
+		size, modes := p.Schedule(l.Scale), l.Schur.Eigenvalues()
+		logs, k := make([]float64, len(modes)), 0.0
+		for slices.Max(logs) > -1 && k < lastStep {
+			width := max(1, math.Floor(k/16))
+			step := size(k+(width-1)/2) / l.Constant
+			for i, mode := range modes {
+				re, im := step*real(mode), step*imag(mode)
+				logs[i] += width * math.Log1p(max(-1, re*re+im*im-2*re))
+			}
+			k += width
+		}
+		relaxed = max(relaxed, k)
+	}
+	return relaxed
+}
+
+// followFlow follows the mean flow in log k, until the error is within the parts that are known. The weight is the share of
+// the paths that the error stands for. Each step is linearly implicit, and extrapolated from two halves.
+func (r *response) followFlow(o *onset, u []float64, weight float64) {
+	const accurate, longest = 0.02, 4
+	sizes := make([]func(float64) float64, len(r.Scales))
+	for i, scale := range r.Scales {
+		sizes[i] = r.Schedule(scale)
+	}
+	work, deadline, project := 0, r.Work()+flowWork, r.Projector()
+	k, ratio := o.k[len(o.k)-1], 1.25
+	for range flowSteps {
+		if work += len(u) * len(u) * len(u); r.Work()+work > deadline || k > lastStep || r.covers(k, o.squares[len(o.k)-1]) {
+			return
+		}
+		j, err := r.RoughJacobian(dense.Along(r.X, 1, u))
+		if err != nil {
+			return
+		}
+		middle := k * math.Sqrt(ratio)
+		whole, halves := r.flowStep(sizes, j, u, k, k*ratio), r.flowStep(sizes, j, r.flowStep(sizes, j, u, k, middle), middle, k*ratio)
+		if whole == nil || halves == nil || !(dense.Distance(whole, halves) <= accurate*dense.Largest(u)) {
+			ratio = math.Pow(ratio, 0.25)
+			continue
+		}
+		u = dense.Along(project(dense.Along(r.X, 1, dense.Along(halves, 1, dense.Along(halves, -1, whole)))), -1, r.X)
+		squares := make([]float64, len(u))
+		addSquares(squares, weight, u)
+		k, ratio = k*ratio, min(longest, math.Pow(ratio, 1.25))
+		o.k, o.squares = append(o.k, k), append(o.squares, squares)
+	}
+}
+
+// flowStep moves an error from one k to another, by solving (I/T − J)d = h, where T holds the sums of the steps. It is nil on failure.
+func (r *response) flowStep(sizes []func(float64) float64, j [][]float64, u []float64, from, to float64) []float64 {
+	if u == nil {
+		return nil
+	}
+	h, err := r.Drift(dense.Along(r.X, 1, u))
+	if err != nil {
+		return nil
+	}
+	a, middle := dense.ScaledMatrix(-1, j), math.Sqrt(from)*math.Sqrt(to)
+	for v, scale := range r.ScaleOf {
+		a[v][v] += 1 / (sizes[scale](middle) * middle * math.Log(to/from))
+	}
+	d, err := dense.Solve(a, dense.Rows(h, 1))
+	if err != nil {
+		return nil
+	}
+	return dense.Along(u, 1, slices.Concat(d...))
+}
+
+// covers reports whether the known parts of the error are as large as some mean squares, in each variable that they move.
+func (r *response) covers(k float64, squares []float64) bool {
+	sizes := make([]float64, len(squares))
+	for _, p := range r.parts {
+		size := p.at(k + r.Recursion.Offset)
+		if p.covariance != nil {
+			dense.AddScaled(sizes, size*size, dense.Diagonal(p.covariance))
+		} else if p.form == known {
+			addSquares(sizes, size*size, p.vectors[0])
+		}
+	}
+	return !slices.ContainsFunc(r.all, func(v int) bool { return sizes[v] > 0 && squares[v] > outweighs*sizes[v] })
+}
+
+// holdsFrom is the k, to two digits, up to which the asymptote of some variables is refuted. It is NaN if there is no asymptote.
+func (o *onset) holdsFrom(rate *api.Rate, vars []int, offset float64) float64 {
+	total, from := asymptote(rate, o.k, offset).Total, o.relaxed
+	switch {
+	case total == nil:
+		return math.NaN()
+	case o.diverges || from >= lastStep:
+		return math.Inf(1)
+	}
+	for i, squares := range o.squares {
+		if dense.Sum(dense.Pick(squares, vars)) > outweighs*total[i] {
+			from = max(from, o.k[min(i+1, len(o.k)-1)])
+		}
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Ceil(from), 'g', 2, 64), 64)
+	return rounded
+}
+
+// forgotten says whether the model's own run is long enough to reach an asymptote that holds from some k.
+func (o *onset) forgotten(from, steps float64) []api.Assumption {
+	const cure = "start nearer to the root, or take smaller first steps, as with a larger offset k0 in c / (k + k0)^a"
+	switch {
+	case o.diverges:
+		return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
+			"trial paths overflow within %g steps; the rate is that of paths that stay finite and come near the root", o.k[len(o.k)-1]).Cured(cure)}
+	case from <= steps || math.IsNaN(from):
+		return nil
+	case from <= o.relaxed*1.1:
+		return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
+			"the slowest mode has not relaxed before about k = %.2g, so the asymptote says nothing of this run's %g steps", from, steps).
+			With("until", from).Cured("run for longer, or change the step so that it is neither too large at first nor too small for that mode")}
+	}
+	return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
+		"the start and the first steps outweigh the asymptote until about k = %.2g, beyond this run's %g steps", from, steps).With("until", from).Cured(cure)}
+}
