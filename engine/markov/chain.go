@@ -99,12 +99,7 @@ func gcd(a, b int) int {
 // It searches the reversed graph from each unmarked state: the last root is in a closed class. Going through the
 // roots from last to first, one is in a closed class unless it reaches a class already found.
 func closedClasses(next [][]int) [][]int {
-	previous := make([][]int, len(next))
-	for i, row := range next {
-		for _, j := range row {
-			previous[j] = append(previous[j], i)
-		}
-	}
+	previous := reversed(next)
 	var roots []int
 	marked := make([]bool, len(next))
 	for i := range next {
@@ -125,6 +120,16 @@ func closedClasses(next [][]int) [][]int {
 	}
 	slices.SortFunc(classes, func(a, b []int) int { return a[0] - b[0] })
 	return classes
+}
+
+func reversed(next [][]int) [][]int {
+	previous := make([][]int, len(next))
+	for i, row := range next {
+		for _, j := range row {
+			previous[j] = append(previous[j], i)
+		}
+	}
+	return previous
 }
 
 // Reach marks the states that can be reached from one, but for those that only marked states lead to.

@@ -71,7 +71,7 @@ func TestNearlyReducibleChainKeepsItsDigits(t *testing.T) {
 	reference.Within(t, "π", pi[0], 2.0/3, 1e-15)
 	reference.Within(t, "gap", c.Gap(), 3e-14, 1e-26)
 	reference.Within(t, "V", c.Poisson([][]float64{{1}, {-2}})[0][0], 1/3e-14, 1)
-	reference.Within(t, "1 − ρ", 1-c.Mixing().Rho, 3e-14, 1e-15)
+	reference.Within(t, "−log ρ", c.Mixing().Rate, 3e-14, 1e-20)
 	reference.Within(t, "C", c.Mixing().C, 0.85, 0.2)
 }
 

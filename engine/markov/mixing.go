@@ -3,29 +3,23 @@ package markov
 import (
 	"math"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 )
 
-// Mixing describes how fast a chain forgets its start.
-type Mixing struct {
-	// K holds step counts, from 0, and Distance the largest total variation between Pᵏ(z, ·) and π at each.
-	K        []float64 `json:"k"`
-	Distance []float64 `json:"distance"`
-	// The distance is at most C·Rhoᵏ for every k (Sharp Stationary Gaussian Approximation for Constant-Stepsize SGD,
-	// equation 6). Both are NaN if the chain is not ergodic, or is too large and slow for a bound to be found.
-	C     float64   `json:"c"`
-	Rho   float64   `json:"rho"`
-	Bound []float64 `json:"bound"` // at each K, if there is one
-}
-
-// mixingWork is the number of multiplications that a curve may take.
-const mixingWork = 1e9
+const (
+	mixingWork = 1e9 // the multiplications that a curve may take
+	// Products drop probabilities below negligible, which would slow them. That changes nothing within maxSteps.
+	negligible, maxSteps = 1e-150, 1e120
+	// fineSteps is the step after which a curve has only one point each time that k doubles.
+	fineSteps = 1e30
+)
 
 // Mixing returns the mixing curve and its geometric bound. The curve is empty if the stationary law is not unique.
-func (c *Chain) Mixing() Mixing { return c.mixing() }
+func (c *Chain) Mixing() api.Mixing { return c.mixing() }
 
-func (c *Chain) mixingCurve() Mixing {
-	m := Mixing{K: []float64{}, Distance: []float64{}, C: math.NaN(), Rho: math.NaN()}
+func (c *Chain) mixingCurve() api.Mixing {
+	m := api.Mixing{K: []float64{}, Distance: []float64{}, C: math.NaN(), Rho: math.NaN(), Rate: math.NaN()}
 	pi, err := c.Stationary()
 	if err != nil {
 		return m
@@ -47,10 +41,12 @@ func (c *Chain) mixingCurve() Mixing {
 			distance = max(distance, variation(row, pi))
 		}
 		m.K, m.Distance = append(m.K, k), append(m.Distance, distance)
-		if distance < floor || work > mixingWork || k > 1e30 || !ergodic && k >= 32 {
+		if distance < floor || work > mixingWork || k > maxSteps || !ergodic && k >= 32 {
 			break
 		}
-		if k == 2*points*stride {
+		if k >= fineSteps {
+			stride, factor = k, power
+		} else if k == 2*points*stride {
 			if stride *= 2; stride == k {
 				factor = power
 			} else {
@@ -60,29 +56,31 @@ func (c *Chain) mixingCurve() Mixing {
 		power = product(power, factor, &work)
 	}
 	if ergodic {
-		m.bound(dobrushin(power))
+		bound(&m, dobrushin(power))
 	}
 	return m
 }
 
 // bound finds C and Rho from Dobrushin's coefficient q of the last power Pᵐ. The distance never grows, and
 // d(k + m) ≤ q·d(k), so a bound with Rhoᵐ ≥ q that holds below m holds for ever.
-func (m *Mixing) bound(q float64) {
+func bound(m *api.Mixing, q float64) {
 	const rounding = 1e-13
 	last := len(m.K) - 1
-	rho := math.Pow(q+rounding, 1/m.K[last])
+	rate := -math.Log(q+rounding) / m.K[last]
 	if q < rounding {
-		rho = max(rho, 0.5) // the chain has mixed exactly, and any rate would do
+		rate = min(rate, math.Ln2) // the chain has mixed exactly, and any rate would do
 	}
-	if q+rounding >= 1 || rho >= 1 {
+	if !(rate > 0) {
 		return
 	}
-	m.C, m.Rho = 0, rho
+	if m.C, m.Rho, m.Rate = 0, math.Exp(-rate), rate; rate < 1e-3 && -math.Log(m.Rho) > rate {
+		m.Rho = math.Nextafter(m.Rho, 1)
+	}
 	for i, distance := range m.Distance[:last] {
-		m.C = max(m.C, distance/math.Pow(rho, m.K[i+1]-1))
+		m.C = max(m.C, distance*math.Exp(rate*(m.K[i+1]-1)))
 	}
 	for _, k := range m.K {
-		m.Bound = append(m.Bound, m.C*math.Pow(rho, k))
+		m.Bound = append(m.Bound, m.C*math.Exp(-rate*k))
 	}
 }
 
@@ -126,7 +124,7 @@ func product(a, b [][]float64, work *float64) [][]float64 {
 func combine(row, weights []float64, b [][]float64) float64 {
 	var used []int
 	for j, w := range weights {
-		if w > 1e-100 {
+		if w > negligible {
 			used = append(used, j)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"monro/engine/api"
 	"monro/engine/dense"
 )
 
@@ -15,7 +16,7 @@ type cache struct {
 	law     func() []float64
 	pinned  func() *reduction // towards a likely state, which keeps the sums of the Poisson equation short
 	gap     func() float64
-	mixing  func() Mixing
+	mixing  func() api.Mixing
 }
 
 func (c *Chain) initCache() {
@@ -28,7 +29,12 @@ func (c *Chain) initCache() {
 		}
 		return c.reduced()
 	})
-	c.gap = sync.OnceValue(c.spectralGap)
+	c.gap = sync.OnceValue(func() float64 {
+		if gap, _ := c.spectralGap(false); gap > 0 {
+			return gap
+		}
+		return 0
+	})
 	c.mixing = sync.OnceValue(c.mixingCurve)
 }
 

@@ -35,7 +35,7 @@ type TheoryRequest struct {
 // TheoryResult is the theory of a model. A part that does not apply is absent, and Assumptions says why.
 type TheoryResult struct {
 	Equilibrium api.Named[[]float64]   `json:"equilibrium"`
-	Chains      api.Named[ChainReport] `json:"chains"`
+	Chains      api.Named[api.ChainReport] `json:"chains"`
 	Assumptions []api.Assumption       `json:"assumptions"`
 	// ConstantStep lists the states that Stationary can be asked about.
 	ConstantStep []string             `json:"constantStep"`

@@ -28,7 +28,9 @@ func (v theoryView) print(p *page) {
 		var rows sheet
 		rows.add("stationary", chain.Value.Stationary)
 		rows.add("period", chain.Value.Period)
-		if detail := chain.Value.ChainDetail; detail != nil {
+		if detail := chain.Value.ChainDetail; detail != nil && math.IsNaN(detail.Gap) {
+			rows.add("gap", "at most "+readable(detail.GapError))
+		} else if detail != nil {
 			rows.add("gap", detail.Gap)
 		}
 		p.section("Chain "+chain.Name, rows)

@@ -147,11 +147,15 @@ func (p constantStep) ergodicity() api.Assumption {
 			With("period", float64(chain.Period()))
 	case controlled && p.Steered:
 		return theory.Assume(name, api.Fails, "%s is controlled by the state; the limit uses its transitions at x*, where it is ergodic", who)
-	case chain.Len() > quickChain:
+	case chain.Len() > quickChain || !(chain.Mixing().Rate > 0):
 		return theory.Assume(name, api.Holds, "%s has one recurrent class, and period 1", who)
 	}
 	mixing := chain.Mixing()
-	return theory.Assume(name, api.Holds, "%s is within C_Z·ρ^k of stationary after k steps, with C_Z = %.4g and ρ = %.4g", who, mixing.C, mixing.Rho).
+	rho := fmt.Sprintf("%.4g", mixing.Rho)
+	if mixing.Rate < 1e-3 {
+		rho = fmt.Sprintf("1 − %.4g", -math.Expm1(-mixing.Rate))
+	}
+	return theory.Assume(name, api.Holds, "%s is within C_Z·ρ^k of stationary after k steps, with C_Z = %.4g and ρ = %s", who, mixing.C, rho).
 		With("C", mixing.C).With("rho", mixing.Rho)
 }
 

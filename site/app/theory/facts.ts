@@ -4,6 +4,7 @@ import { numeral, rich, type Text } from "../../figure/index.ts";
 import type { CheckResult, Maybe, Stationary, TheoryResult } from "../../lib/monro.ts";
 import type { ChainReport } from "../../lib/results/chains.ts";
 import type { Rate, Term, TimeScale } from "../../lib/results/rates.ts";
+import { gapText, rhoText } from "./mixing.ts";
 
 export interface Fact {
   label: Text;
@@ -172,15 +173,16 @@ function scale({ name, exponent, constant, offset, exact, states }: TimeScale): 
   return { label: name, value, note: `Drives ${listed(states)}` };
 }
 
-function chain(name: string, { stationary, classes, period, gap, mixing }: ChainReport): Section {
+function chain(name: string, report: ChainReport): Section {
+  const { stationary, classes, period, gap, mixing } = report;
   const kind = classes.length === 1 ? "one recurrent class" : `${classes.length} recurrent classes`;
   const facts = present<Fact>([
     stationary && { label: "π", value: vector(stationary), note: "The stationary law" },
     { label: "Structure", value: `${kind}, period ${period}` },
-    gap !== undefined && { label: "Spectral gap", value: numeral(gap) },
+    gap !== undefined && { label: "Spectral gap", value: gapText(report) },
     mixing && {
       label: "Mixing",
-      value: rich`C = ${numeral(mixing.c)}, ρ = ${numeral(mixing.rho)}`,
+      value: rich`C = ${numeral(mixing.c)}, ρ = ${rhoText(mixing)}`,
       note: rich`After k steps the law is within Cρ^k of π`,
     },
   ]);

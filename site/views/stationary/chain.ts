@@ -1,5 +1,6 @@
 // Figures of a Markov chain, and of the noise that it drives.
 
+import { gapText, rhoText } from "../../app/theory/mixing.ts";
 import { type Description, type Layer, numeral, rich, type Text } from "../../figure/index.ts";
 import type { ChainReport } from "../../lib/results/chains.ts";
 import type { Stationary } from "../../lib/results/theory.ts";
@@ -54,7 +55,8 @@ export function autocovarianceFigure(limit: Stationary | undefined, calls: strin
   };
 }
 
-export function mixingFigure({ mixing, gap }: ChainReport, calls: string[][]): Description | null {
+export function mixingFigure(chain: ChainReport, calls: string[][]): Description | null {
+  const { mixing } = chain;
   if (!mixing?.k.length) return null;
   const { k, distance, bound, c, rho } = mixing;
   const layers: Layer[] = [{ kind: k.length > 70 ? "line" : "points", label: "distance", x: k, y: distance }];
@@ -69,12 +71,10 @@ export function mixingFigure({ mixing, gap }: ChainReport, calls: string[][]): D
       weight: "thin",
     });
   }
-  // Near 1, the digits of ρ that matter are those of 1 − ρ.
-  const rate = rho !== null && rho > 0.999 ? rich`1 − ${numeral(1 - rho, 3)}` : numeral(rho);
-  const constants = rho === null ? "" : rich` C_Z\u00a0=\u00a0${numeral(c, 3)}, ρ\u00a0=\u00a0${rate}.`;
+  const constants = rho === null ? "" : rich` C_Z\u00a0=\u00a0${numeral(c, 3)}, ρ\u00a0=\u00a0${rhoText(mixing)}.`;
   return {
     title: "Mixing",
-    caption: rich`From the worst start to the stationary law. The spectral gap is ${numeral(gap ?? null)}.${constants}`,
+    caption: rich`From the worst start to the stationary law. The spectral gap is ${gapText(chain)}.${constants}`,
     x: { label: "steps k", integer: true },
     y: {
       label: "total variation",

@@ -1,0 +1,54 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"monro/engine/api"
+	"monro/engine/reference"
+)
+
+func theoryOfText(text string) *TheoryResult {
+	return must(Theory(TheoryRequest{Source: api.Source{Text: text}, Quick: true}))
+}
+
+func TestWideAndNarrowIntegrandsGiveTheirRoots(t *testing.T) {
+	waves := caseText("oscillating-draw")
+	roots := map[string]float64{
+		caseText("narrow-bump"): math.Exp(-169/(2*10000.01)) / math.Sqrt(2*math.Pi*10000.01),
+		strings.NewReplacer("s = 25", "s = 4", "cos(t)", "cos(2*pi*t)").Replace(waves): 0,
+	}
+	for text, want := range roots {
+		reference.Within(t, "the root", theoryOfText(text).Equilibrium[0].Value[0], want, 1e-15)
+	}
+	for s := 1.0; s <= 60; s++ {
+		result, mean := theoryOfText(strings.Replace(waves, "s = 25", fmt.Sprint("s = ", s), 1)), math.Exp(-s*s/2)
+		reference.Within(t, "the root", result.Equilibrium[0].Value[0], mean, 1e-14)
+		reference.Within(t, "the constant", result.Rates["x"].Terms[0].Constant, (1+math.Exp(-2*s*s))/2-mean*mean, 1e-12)
+	}
+}
+
+// At the root the gradient is e·min(1, 1/|e|). By Stein's identity, the Jacobian is E |e|·min(|e|, 1)/d.
+func TestClippedGradientsHaveACovariance(t *testing.T) {
+	tail := math.Sqrt(math.Pi/2) * math.Erfc(1/math.Sqrt2)
+	variance, slope := 1-math.Exp(-0.5), 1-math.Exp(-0.5)+tail/2
+	covariance := theoryOfText(caseText("clipped")).Stationary.Covariance
+	reference.Within(t, "the variance", covariance[1][1], variance/(2*slope), 1e-10)
+	reference.Within(t, "the covariance", covariance[0][1], 0, 1e-10)
+}
+
+func TestATinyGapKeepsItsDigits(t *testing.T) {
+	for eps, want := range map[string]float64{"1e-2": 1.832808843e-15, "1e-3": 2.013179555e-24} {
+		result := theoryOfText(strings.Replace(caseText("tiny-gap"), "eps = 1e-2", "eps = "+eps, 1))
+		chain := result.Chains[0].Value
+		reference.Within(t, "the gap", chain.Gap, want, 1e-7*want)
+		reference.Within(t, "the rate of mixing", chain.Mixing.Rate, want, 1e-2*want)
+		for _, a := range result.Assumptions {
+			if strings.Contains(a.Detail, "NaN") {
+				t.Errorf("eps = %s: %s", eps, a.Detail)
+			}
+		}
+	}
+}
