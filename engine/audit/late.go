@@ -159,7 +159,8 @@ func (r *lateRun) watch(state int) func(template comparison) {
 	for _, window := range r.windows {
 		root.addStage(r.simulation, window)
 	}
-	relaxing := r.watchRelaxation(r.ends[lateStages-2], r.ends[lateStages-1], state)
+	relaxing := r.watchRelaxation(r.ends[lateStages-2], r.ends[lateStages-1], r.behind(state))
+	separated := r.watchSeparation(state)
 	var rates []*watchedRate
 	if rate != nil {
 		errors := r.errorsOf(state)
@@ -189,6 +190,9 @@ func (r *lateRun) watch(state int) func(template comparison) {
 			template.doubt = straddling
 		}
 		c := template
+		if template.doubt == "" && !separated() {
+			template.doubt = "a step that falls more slowly than 1/k is not yet large beside 1/k"
+		}
 		if rate == nil && r.stepsBehind(state).constant {
 			c.doubt = cmp.Or(c.doubt, "it reads a state with a constant step, whose bias stays")
 		}
@@ -200,10 +204,27 @@ func (r *lateRun) watch(state int) func(template comparison) {
 	}
 }
 
+// watchSeparation asks for what shows that the steps behind a state which fall more slowly than 1/k have taken effect.
+// Their rates come from an expansion in 1/(λαk), where λ is the rate of relaxation, and its terms may cancel each other
+// for decades until that is small. At 1/4, a third of an error is left while k grows by a third.
+func (r *lateRun) watchSeparation(state int) (separated func() bool) {
+	fast := slices.DeleteFunc(r.behind(state), func(i int) bool {
+		return !slices.ContainsFunc(r.theory.Falling.Scales, func(s Scale) bool {
+			return s.Exponent < 1 && slices.Contains(s.States, r.model.States[i].Name)
+		})
+	})
+	end := r.ends[lateStages-2]
+	relaxing := r.watchRelaxation(max(end-(end+int64(r.theory.Falling.Offset))/4, 0), end, fast)
+	return func() bool {
+		left, _ := relaxing.factor()
+		return left < 1.0/3
+	}
+}
+
 // slowedBy gives the factor by which a correction shrinks from stage to stage: the one expected, or less if the paths
-// keep more of an earlier error than that allows. If they keep most of it, the comparison is in doubt.
+// keep more of an earlier error than that allows. If they keep half of it, the comparison is in doubt.
 func (c *comparison) slowedBy(kept, expected float64) float64 {
-	if !(kept < 0.75) {
+	if !(kept < 0.5) {
 		c.doubt = cmp.Or(c.doubt, "the paths have not yet forgotten their earlier errors")
 		return expected
 	}

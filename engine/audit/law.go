@@ -34,7 +34,7 @@ func (a *auditor) ownStep(law *Stationary, state int, work float64) {
 	for i := range looks {
 		values = append(values, s.meanAt(y, end-i*gap))
 	}
-	relaxing := s.watchRelaxation(burnIn/2, burnIn, state)
+	relaxing := s.watchRelaxation(burnIn/2, burnIn, a.behind(state))
 	paths, err := 0, errUnaffordable
 	if looks >= 32 {
 		paths, err = s.run(pathsFor(budget / float64(end)))

@@ -20,7 +20,7 @@ type chance struct{ value, probability float64 }
 // Each draw and chain in turn is moved through its law, with the rest at ordinary values and the states near their roots.
 func (a *auditor) rarestOutcome() float64 {
 	const (
-		part     = 0.02 // of the largest contribution to a coordinate's variance
+		part     = 0.005 // of the largest contribution to a coordinate's variance
 		mostWork = 2e7
 	)
 	m := a.model
@@ -118,10 +118,10 @@ func lawOf(draw model.Draw, arg float64, weights []float64) []chance {
 	return finiteLaw(weights)
 }
 
-// tails lists the quantiles of a symmetric law, at each decade of probability on both sides.
+// tails lists the quantiles of a symmetric law, on both sides, at probabilities that fall in steps.
 func tails(centre float64, quantile func(float64) float64) []chance {
 	var law []chance
-	for p := 0.25; p > 1e-17; p /= 10 {
+	for p := 0.25; p > 1e-17; p /= 2.5 {
 		x := quantile(p)
 		law = append(law, chance{2*centre - x, p}, chance{x, p})
 	}

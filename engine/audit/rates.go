@@ -99,14 +99,14 @@ func (w *watchedRate) compare(template comparison, left float64) {
 		c.predicted, c.scale = float64(term.Constant), float64(term.Constant)
 		kept := keptBeside(term.Exponent)
 		if term.Source == "start" {
-			kept /= 2 * expected // This term is what is kept.
+			kept /= max(2.2, expected) // This term is what is kept.
 		}
 		if tested > 0 {
 			c.doubt = cmp.Or(c.doubt, "the leading term has not yet taken over")
 		}
 		if c.simulation != "" && term.Source != "start" {
 			miss := math.Abs(w.ratios[lateStages-1].mean()-1) * floats.Sum(sizes)
-			c.doubt = cmp.Or(c.doubt, w.strayPart(term.Source == "noise", max(miss/3, 0.02*sizes[tested])))
+			c.doubt = cmp.Or(c.doubt, w.strayPart(term.Source == "noise", max(min(miss/3, w.squared.mean()/10), 0.02*sizes[tested])))
 		}
 		add(c, kept, func(i int) sample {
 			ratio := *w.ratios[i]
@@ -188,7 +188,7 @@ func (w *watchedRate) compareExponent(c comparison, left, expected float64) {
 	}
 	kept := left * left * math.Pow(w.ratio, c.predicted)
 	if w.Regime == "start" {
-		kept /= 1.5 // The error is what is kept.
+		kept /= 2.2 // The error is what is kept.
 	}
 	factor := c.slowedBy(kept, expected)
 	if w.Regime == "start" {

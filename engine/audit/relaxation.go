@@ -18,11 +18,10 @@ type relaxation struct {
 	chains      float64 // what the slowest chain leaves
 }
 
-// watchRelaxation asks for the samples that measure the relaxation of some states, and of those that they read.
-func (s *simulation) watchRelaxation(from, to int64, states ...int) relaxation {
+// watchRelaxation asks for the samples that measure the relaxation of some states.
+func (s *simulation) watchRelaxation(from, to int64, states []int) relaxation {
 	const most = 16
 	var leaves []expr.Expr
-	states = s.behind(states...)
 	for _, i := range states {
 		if s.roots[i] != nil { // A counter has no root, and never forgets.
 			leaves = append(leaves, s.model.States[i].Leaves...)

@@ -100,7 +100,7 @@ func (a *auditor) smallSteps(states []int, law *Stationary, state int, work floa
 		for _, root := range roots {
 			root.addStage(s, spaced(burnIn, end, 24))
 		}
-		relaxing := s.watchRelaxation(burnIn, 2*burnIn, watched...)
+		relaxing := s.watchRelaxation(burnIn, 2*burnIn, a.behind(watched...))
 		s.snapshotStep = 2 * burnIn
 		ran, err := s.run(paths)
 		if err == nil {

@@ -19,15 +19,18 @@ type Theory struct {
 	Rates        map[string]*Rate
 	Falling      struct {
 		Offset float64
-		Scales []struct {
-			Exponent float64
-			States   []string
-		}
+		Scales []Scale
 	}
 	Exact struct {
 		K                   []float64
 		Observables, Errors map[string][]Number
 	}
+}
+
+// Scale is a step size, with the states that it drives.
+type Scale struct {
+	Exponent float64
+	States   []string
 }
 
 // Stationary is what theory says of a state with a constant step.
