@@ -32,12 +32,12 @@ func (r *report) add(t *trial) {
 			fmt.Printf("seed %d: unresolved: %s\n", t.seed, describe(c))
 		}
 	}
-	for _, f := range t.faults {
+	for _, f := range t.findings {
 		fmt.Printf("seed %d: %s: %s\n", t.seed, f.kind, f.detail)
 	}
 	for spelling, text := range t.texts {
 		switch {
-		case len(t.faults) == 0:
+		case len(t.findings) == 0:
 		case r.Save == "":
 			fmt.Println(text)
 		default:
@@ -80,10 +80,10 @@ func (r *report) print() bool {
 	fmt.Printf("Peak memory: %.0f MB (seed %d)\n", largest.megabytes, largest.seed)
 	for _, kind := range []string{panicked, refused, overLimit, disagreeing, misspelled} {
 		fmt.Printf("Models with %s: %s\n", kind, few(r.seeds(func(t *trial) bool {
-			return slices.ContainsFunc(t.faults, func(f fault) bool { return f.kind == kind })
+			return slices.ContainsFunc(t.findings, func(f finding) bool { return f.kind == kind })
 		})))
 	}
-	return len(r.seeds(func(t *trial) bool { return len(t.faults) > 0 })) == 0
+	return len(r.seeds(func(t *trial) bool { return len(t.findings) > 0 })) == 0
 }
 
 // few counts some seeds, and names the first of them.

@@ -17,6 +17,7 @@ import (
 	"monro/engine/api"
 	"monro/engine/audit"
 	"monro/engine/audit/generator"
+	"monro/engine/fault"
 	"monro/engine/kernel"
 	"monro/engine/study"
 )
@@ -35,9 +36,9 @@ const (
 	misspelled  = "disagreements between spellings"
 )
 
-type fault struct{ kind, detail string }
+type finding struct{ kind, detail string }
 
-func (f fault) Error() string { return f.detail }
+func (f finding) Error() string { return f.detail }
 
 // trial is what became of one seed.
 type trial struct {
@@ -45,7 +46,7 @@ type trial struct {
 	texts     [2]string
 	theories  [2]*audit.Theory // nil where the call failed
 	claims    []api.Claim
-	faults    []fault
+	findings  []finding
 	seconds   float64 // of processor time, in the slowest call
 	megabytes float64
 }
@@ -62,7 +63,7 @@ func try(o options, host kernel.Host, seed uint64) *trial {
 	}
 	if t.theories[0] != nil && t.theories[1] != nil {
 		for _, difference := range differences(t.theories[0], t.theories[1]) {
-			t.note(fault{misspelled, difference})
+			t.note(finding{misspelled, difference})
 		}
 	}
 	if t.theories[0] == nil || o.Effort == 0 {
@@ -77,7 +78,7 @@ func try(o options, host kernel.Host, seed uint64) *trial {
 	}
 	for _, c := range t.claims {
 		if c.Verdict == api.Disagrees {
-			t.note(fault{disagreeing, describe(c)})
+			t.note(finding{disagreeing, describe(c)})
 		}
 	}
 	return t
@@ -89,16 +90,16 @@ func describe(c api.Claim) string {
 
 // note records an error, and reports whether there was none.
 func (t *trial) note(err error) bool {
-	f, isFault := errors.AsType[fault](err)
+	f, isFinding := errors.AsType[finding](err)
 	switch {
 	case err == nil:
 		return true
 	case errors.Is(err, fault.ErrInternal):
-		f = fault{panicked, err.Error()}
-	case !isFault:
-		f = fault{refused, err.Error()}
+		f = finding{panicked, err.Error()}
+	case !isFinding:
+		f = finding{refused, err.Error()}
 	}
-	t.faults = append(t.faults, f)
+	t.findings = append(t.findings, f)
 	return false
 }
 
@@ -121,14 +122,14 @@ func (t *trial) call(program, text string, at []float64, state string) ([]byte, 
 	t.seconds = max(t.seconds, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
 	t.megabytes = max(t.megabytes, megabytes)
 	if megabytes > mostMegabytes {
-		t.note(fault{overLimit, fmt.Sprintf("theory took %.0f MB", megabytes)})
+		t.note(finding{overLimit, fmt.Sprintf("theory took %.0f MB", megabytes)})
 	}
 	complaint, _, _ := strings.Cut(complaints.String(), "\n")
 	switch {
 	case ctx.Err() != nil:
-		return nil, fault{overLimit, "theory did not end"}
+		return nil, finding{overLimit, "theory did not end"}
 	case strings.Contains(complaints.String(), "goroutine ") || strings.Contains(complaint, fault.ErrInternal.Error()):
-		return nil, fault{panicked, complaint}
+		return nil, finding{panicked, complaint}
 	case err != nil:
 		return nil, fmt.Errorf("%w: %s", err, complaint)
 	}
@@ -136,7 +137,7 @@ func (t *trial) call(program, text string, at []float64, state string) ([]byte, 
 	err = json.Unmarshal(output, &answer)
 	for _, a := range answer.Assumptions {
 		if a.ID == string(api.Internal) {
-			t.note(fault{panicked, a.Detail})
+			t.note(finding{panicked, a.Detail})
 		}
 	}
 	return output, err
