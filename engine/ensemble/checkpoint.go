@@ -33,7 +33,7 @@ type Checkpoint struct {
 type Estimate struct {
 	Mean, Stderr          float64
 	Quantiles, GroupMeans []float64
-	FewCarry              bool // a few paths carry the mean, so that Stderr is too small to trust
+	Tail                  stats.Tail
 }
 
 // checkpoints is a list in order of k.
@@ -89,7 +89,7 @@ func (c *Checkpoint) estimate(watch Watch) {
 		t, e := &c.tallies[i], &c.Estimates[i]
 		e.Mean, e.Stderr = t.Moments.Estimate()
 		e.Quantiles, e.GroupMeans = t.Histogram.Quantiles(Levels), t.Moments.GroupMeans()
-		e.FewCarry = t.FewCarry(watch.Powers[i])
+		e.Tail = t.Tail(watch.Powers[i])
 		c.GroupSizes = t.Moments.GroupSizes()
 	}
 }

@@ -10,7 +10,7 @@ import (
 // Watch says what a run records.
 type Watch struct {
 	Observables, Coordinates int // how many the model has
-	// Powers holds each observable's degree in the states, for stats.Tally.FewCarry.
+	// Powers holds each observable's degree in the states, for stats.Tally.Tail.
 	Powers []int
 	// From is the first step that matters. MeansOnly leaves out traces, and histograms but for the steps in Tails.
 	From      int64

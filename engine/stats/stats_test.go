@@ -261,3 +261,31 @@ func BenchmarkCheckpoint(b *testing.B) {
 		})
 	}
 }
+
+func TestHeavyTailsAreToldFromOrdinaryOnes(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	marked := func(n int, draw func(z float64) float64) (count int) {
+		values := make([]float64, n)
+		for range 1000 {
+			for i := range values {
+				values[i] = draw(r.NormFloat64())
+			}
+			var tally Tally
+			tally.Moments.Add(0, values)
+			if tally.Histogram.Add(values); tally.Tail(2) == HeavyTail {
+				count++
+			}
+		}
+		return count
+	}
+	for _, n := range []int{2, 10, 16, 32, 64, 128, 256, 1024} {
+		if count := marked(n, func(z float64) float64 { return z * z }); count > 2 {
+			t.Errorf("%d in 1,000 samples of %d squared Gaussians are marked", count, n)
+		}
+	}
+	for _, sign := range []float64{-1, 1} {
+		if count := marked(1024, func(z float64) float64 { return 3 + sign*math.Exp(2.5*z) }); count < 1000 {
+			t.Errorf("only %d in 1,000 lognormal samples are marked", count)
+		}
+	}
+}

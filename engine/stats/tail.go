@@ -15,23 +15,32 @@ const (
 	heavyIndex = 0.5
 )
 
-// FewCarry reports whether a few of the values carry the mean, so that its standard error is too small to trust.
+// Tail says whether a few of a sample's values carry its mean, so that its standard error is too small to trust.
+type Tail uint8
+
+// A DoubtfulTail may be an ordinary one by chance, or a heavy one that lacks its far end.
+const (
+	LightTail Tail = iota
+	DoubtfulTail
+	HeavyTail
+)
+
+// Tail judges the sample. It is doubtful if all values agree, or if there is no histogram.
 //
 // It measures distances from the median. Between the two shares above, the tail's shape decides, by Hill's estimator
 // ("A simple general approach to inference about the tail of a distribution", 1975). That reads many values, so it sees
 // a heavy tail even in a sample that lacks its far end. The limit leaves room for the estimator's noise, and for the
-// given power of a Gaussian, whose index is 0 but is estimated near power/(2 log(n/m)) from the furthest m of n.
-// It is false for a tally with no histogram.
-func (t *Tally) FewCarry(power int) bool {
+// given power of a Gaussian, whose index is 0 but is estimated near 0.56·power/log(n/m) from the furthest m of n.
+func (t *Tally) Tail(power int) Tail {
 	mean, stderr := t.Moments.Estimate()
 	if !(stderr > 0) || len(t.Histogram.counts) == 0 {
-		return false
+		return DoubtfulTail
 	}
 	n, median := float64(t.Moments.count()), t.Histogram.Quantiles([]float64{0.5})[0]
-	tail := int(min(n/10, 3*math.Sqrt(n)))
+	tail := int(min(n/5, 3*math.Sqrt(n)))
 	distances := t.Histogram.furthest(median, max(tail+1, few))
 	if len(distances) == 0 {
-		return false
+		return DoubtfulTail
 	}
 	// share is the part of the sum of squared distances that the furthest values hold.
 	share := func(values int) (sum float64) {
@@ -43,18 +52,24 @@ func (t *Tally) FewCarry(power int) bool {
 	}
 	// A small sample of any law is carried by a few values, so fewer are weighed.
 	if share(min(few, int(n)/64)) > nearlyAll {
-		return true
+		return HeavyTail
 	}
 	m := min(tail, len(distances)-1)
 	if m < 1 || share(few) < smallShare {
-		return false
+		return LightTail
 	}
 	var index float64
 	for _, d := range distances[:m] {
 		index += (math.Log(d) - math.Log(distances[m])) / float64(m)
 	}
-	ordinary := max(heavyIndex, float64(power)/(2*math.Log(n/float64(m))))
-	return index > float64(ordinary*(1+4/math.Sqrt(float64(m))))+2/float64(m)
+	ordinary := max(heavyIndex, 0.56*float64(power)/math.Log(n/float64(m)))
+	switch deviations := (index - ordinary) / ordinary * math.Sqrt(float64(m)); {
+	case deviations > 4+4/math.Sqrt(float64(m)): // The estimator is skewed where m is small.
+		return HeavyTail
+	case deviations > 2:
+		return DoubtfulTail
+	}
+	return LightTail
 }
 
 func square(x float64) float64 { return float64(x * x) }

@@ -113,7 +113,7 @@ func (l *law) mean(f func(float64) float64, power int) (m api.Mean, fewCarry boo
 		tally.Histogram.Add(values[:len(block)])
 	}
 	m.Value, m.Stderr = tally.Moments.Estimate()
-	return m, tally.FewCarry(power)
+	return m, tally.Tail(power) == stats.HeavyTail
 }
 
 // doubt says why the samples may not have the stationary law, or nothing.

@@ -13,6 +13,7 @@ import (
 	"monro/engine/ensemble"
 	"monro/engine/expr"
 	"monro/engine/model"
+	"monro/engine/stats"
 	"monro/engine/theory/moments"
 )
 
@@ -127,7 +128,7 @@ func (t *tails) infiniteMeanSquare(observable int) (api.Assumption, bool) {
 func (r *run) withheld(list []checkpoint, observable int) (marks []bool, reason string) {
 	estimates := each(list, func(c checkpoint) ensemble.Estimate { return c.Estimates[observable] })
 	from := len(list) // the checkpoint from which the model itself rules standard errors out
-	carried := slices.IndexFunc(estimates, func(e ensemble.Estimate) bool { return e.FewCarry })
+	carried := slices.IndexFunc(estimates, func(e ensemble.Estimate) bool { return e.Tail == stats.HeavyTail })
 	reason = "A few paths carry the mean"
 	if t := r.tails(); t.student != nil || carried >= 0 {
 		found, infinite := t.infiniteMeanSquare(observable)
@@ -141,9 +142,11 @@ func (r *run) withheld(list []checkpoint, observable int) (marks []bool, reason 
 			from, reason = carried, capitalised(found.Detail)+", and a few paths carry the mean"
 		}
 	}
+	heavy := false
 	for i, e := range estimates {
-		// Once the few paths have joined the rest, so that all agree, other paths would still carry the mean.
-		marks = append(marks, e.FewCarry || i >= from && e.Stderr > 0 || i > 0 && marks[i-1] && e.Stderr == 0)
+		// A heavy tail seldom ends at once, so it is taken to last until a checkpoint shows a light one.
+		heavy = e.Tail == stats.HeavyTail || heavy && e.Tail == stats.DoubtfulTail
+		marks = append(marks, heavy || i >= from && e.Stderr > 0)
 	}
 	return marks, reason
 }
