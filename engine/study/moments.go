@@ -5,7 +5,6 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/expr"
-	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/local"
 	"monro/engine/theory/manifold"
@@ -27,15 +26,4 @@ func exactMoments(a *local.Analysis, at []float64) (*api.ExactMeans, []api.Assum
 		return nil, []api.Assumption{theory.Reason(api.ExactMoments, err)}
 	}
 	return moments.Compute(a, bound.Observables, at, a.Offset)
-}
-
-// meanSquares says of each of the first states whether its second moment is bounded, where that can be decided.
-func meanSquares(m *model.Model) (found []api.Assumption) {
-	const mostStates = 12
-	for state := range min(len(m.States), mostStates) {
-		if a := moments.MeanSquare(m, state); a.Status != api.Unknown {
-			found = append(found, a)
-		}
-	}
-	return found
 }

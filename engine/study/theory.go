@@ -16,6 +16,7 @@ import (
 	"monro/engine/theory"
 	"monro/engine/theory/local"
 	"monro/engine/theory/manifold"
+	"monro/engine/theory/moments"
 	"monro/engine/theory/rates"
 	"monro/engine/theory/recursion"
 	"monro/engine/theory/stationary"
@@ -74,7 +75,7 @@ func Theory(r TheoryRequest) (*TheoryResult, error) {
 	result.Rates, result.Falling = report.Rates, report.Falling
 	result.note(report.Assumptions...)
 	result.addEquilibria(a)
-	result.note(meanSquares(m)...)
+	result.note(moments.MeanSquares(m, !r.Quick)...)
 	if !r.Quick {
 		result.Exact, assumptions = exactMoments(a, r.At)
 		result.note(assumptions...)

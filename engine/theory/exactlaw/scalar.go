@@ -98,7 +98,7 @@ func (s *Scalar) missesFeature(l *level) bool {
 			near := []float64{size(l.at(i - 1)), size(l.at(i)), size(l.at(i + 1)), size(l.at(i + 2))}
 			low, high, y := slices.Min(near), slices.Max(near), l.at(i)+l.step*v/(v-after[j])
 			for _, side := range []float64{-1e-9, 1e-9} {
-				if math.Abs(size(y+side*l.step)-(low+high)/2) > high-low+l.step*s.Rate {
+				if math.Abs(size(y+side*l.step)-(low+high)/2) > 3*(high-low)+l.step*s.Rate { // a cusp stays within that
 					return true
 				}
 			}

@@ -32,7 +32,7 @@ func (e *equation) point(row int, s *recurrence.Sample, shifted float64) point {
 	p.err = s.Errors[row] + e.inexact*math.Abs(value)
 	switch bound := math.Abs(value) + p.err; {
 	case !dense.Finite(bound):
-		return absent("it is not finite")
+		return absent("it is not finite in float64")
 	case bound < tolerance.Underflow:
 		p.value, p.err = 0, bound
 	case p.err <= tolerance.Given*math.Abs(value):

@@ -119,7 +119,7 @@ func (x *expander) branch(n expr.Node) poly {
 		lasting, passing, test = n.B, n.C, expr.Equal
 	}
 	during := x.times.of(x.g.Binary(test, n.A, expr.Zero))
-	x.times.branches = append(x.times.branches, x.times.monomials[during][0])
+	x.times.addBranch(during, x.expand(lasting), x.expand(passing))
 	return x.add(x.expand(lasting), x.multiply(ofTime(during), x.subtract(x.expand(passing), x.expand(lasting))))
 }
 

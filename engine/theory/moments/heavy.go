@@ -100,7 +100,7 @@ func (q *meanSquare) ownCauses(coordinates []int) map[int]string {
 	}
 	lacksVariance := func(value expr.Expr) bool {
 		if !lightTailed(m, value) {
-			q.spend(meanSquareWork/20, 0)
+			q.spend(meanSquareWork/40, 0)
 		}
 		err := finiteVariances(m, []expr.Expr{value})
 		return err != nil && theory.Reason(api.FiniteMoments, err).Status == api.Fails

@@ -1,6 +1,7 @@
 package moments
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -19,14 +20,38 @@ import (
 // the value "factor" (Costa, Fragoso and Marques, Discrete-Time Markov Jump Linear Systems, 2005, chapter 3).
 // For any other state, and beyond a small budget, the answer is unknown.
 func MeanSquare(m *model.Model, state int) api.Assumption {
+	return meanSquareWithin(m, state, &budget{meanSquareWork, mostBytes})
+}
+
+// MeanSquares is MeanSquare for each state that it decides, on one budget. Of states that read each other, the first stands for all.
+func MeanSquares(m *model.Model, thorough bool) (found []api.Assumption) {
+	b, seen := &budget{meanSquareWork, mostBytes}, map[string]bool{}
+	if thorough {
+		b.work = thoroughWork
+	}
+	for state := 0; state < len(m.States) && b.work > 0; state++ {
+		if name := fmt.Sprint(closure(m, m.States[state].Leaves...)); !seen[name] {
+			seen[name], b.work = true, b.work-meanSquareWork/200
+			if a := meanSquareWithin(m, state, b); a.Status != api.Unknown {
+				found = append(found, a)
+			}
+		}
+	}
+	return found
+}
+
+func meanSquareWithin(m *model.Model, state int, b *budget) api.Assumption {
 	s := m.States[state]
-	q := &meanSquare{m: m, state: s, index: state, budget: &budget{meanSquareWork, mostBytes}, coordinates: closure(m, s.Leaves...)}
+	q := &meanSquare{m: m, state: s, index: state, budget: b, coordinates: closure(m, s.Leaves...)}
 	var found api.Assumption
 	if err := attempt(func() { found = q.decide() }); err != nil {
 		found = theory.Assume(api.MeanSquare, api.Unknown, "whether E|%s|² is bounded is not known: %v", s.Name, err)
 	}
 	return found.About(s.Name)
 }
+
+// fewCoordinates is the most for which a factor of 1 is looked into, which takes a curve to the horizon.
+const fewCoordinates = 6
 
 // meanSquare is the question about one state.
 type meanSquare struct {
@@ -63,7 +88,7 @@ func (q *meanSquare) decide() api.Assumption {
 			return theory.Assume(api.MeanSquare, api.Fails, "E|%s|² is unbounded at this step size: a step multiplies it by %.9g", name, factor).
 				With("factor", factor).Cured("lower the step size")
 		}
-	case q.grows(s, horizon/1e4, horizon, 1e3):
+	case len(q.coordinates) <= fewCoordinates && q.grows(s, horizon/1e4, horizon, 1e3):
 		return theory.Assume(api.MeanSquare, api.Fails, "E|%s|² is unbounded: it grows as a power of k, as that of a random walk does", name).With("factor", 1)
 	}
 	return theory.Assume(api.MeanSquare, api.Unknown, "a step multiplies one mode of the second moments by %.9g, but E|%s|² was not found to grow with it",

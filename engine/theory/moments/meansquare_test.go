@@ -91,6 +91,15 @@ func TestBoundedLookalikesDoNotFail(t *testing.T) {
 	}
 }
 
+func TestTheLargestStatesThatAreDecided(t *testing.T) {
+	for d, thorough := range map[int]bool{11: false, 19: true} {
+		text := fmt.Sprintf("noise h[%d] ~ normal(0, 1)\nstate x = zeros(%[1]d)\nx += 0.3 * h * (e - dot(h, x))", d)
+		if got := moments.MeanSquares(modeltest.Parse(t, normal+text), thorough); len(got) != 1 || got[0].Status != api.Fails {
+			t.Errorf("%d coordinates: got %v", d, got)
+		}
+	}
+}
+
 func BenchmarkMeanSquare(b *testing.B) {
 	for _, d := range []int{1, 5, 12, 20, 50, 1000} {
 		text := fmt.Sprintf("noise h[%d] ~ normal(0, 1)\nstate x = zeros(%[1]d)\nx += 0.3 * h * (e - dot(h, x))", d)

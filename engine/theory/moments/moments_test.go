@@ -171,6 +171,12 @@ func TestAbruptSchedules(t *testing.T) {
 	}
 }
 
+func TestAnInfiniteStepInABranchIsNotTakenAsZero(t *testing.T) {
+	if got := curve(t, normal+"state x = 1\nx += if(k < 5, 1 / k, 0.1) * (e - x)\nobserve v = x^2", "v", 10)[0]; !math.IsNaN(got) {
+		t.Errorf("got %v", got)
+	}
+}
+
 const driven = normal + `noise f ~ normal(0, 1)
 noise coin ~ rademacher()
 step a = 0.24 * (16 / (k + 16))^0.6

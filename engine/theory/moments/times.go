@@ -26,8 +26,8 @@ type times struct {
 	byValue   map[expr.Expr]monomial
 	byAtoms   map[string]monomial
 	products  map[[2]monomial]monomial
-	lines     map[int]line // the atoms 1/(slope·k + offset)
-	branches  []int        // the atoms that are 1 while a branch on time is in force
+	lines     map[int]line  // the atoms 1/(slope·k + offset)
+	branches  map[int][]int // by the atom that is 1 while a passing branch is in force, the atoms of the lasting one alone
 }
 
 type line struct{ slope, offset float64 }
@@ -38,7 +38,7 @@ const counter monomial = 1
 func newTimes(m *model.Model) *times {
 	c := &times{
 		m: m, byValue: map[expr.Expr]monomial{}, byAtoms: map[string]monomial{},
-		products: map[[2]monomial]monomial{}, lines: map[int]line{},
+		products: map[[2]monomial]monomial{}, lines: map[int]line{}, branches: map[int][]int{},
 	}
 	c.intern(nil)
 	c.of(m.Leaves(expr.K)[0])
@@ -85,6 +85,20 @@ func (c *times) product(a, b monomial) monomial {
 	return t
 }
 
+// addBranch notes the atoms that need no value while a passing branch is in force.
+func (c *times) addBranch(during monomial, lasting, passing poly) {
+	indicator := c.monomials[during][0]
+	unused := c.branches[indicator]
+	for _, t := range lasting {
+		for _, a := range c.monomials[t.time] {
+			if !slices.Contains(unused, a) && !slices.ContainsFunc(passing, func(t term) bool { return slices.Contains(c.monomials[t.time], a) }) {
+				unused = append(unused, a)
+			}
+		}
+	}
+	c.branches[indicator] = unused
+}
+
 // reduce writes k/(sk + c) as 1/s − (c/s)/(sk + c) within a monomial, which shows how it nears its limit.
 func (c *times) reduce(t monomial) poly {
 	atoms := c.monomials[t]
@@ -108,12 +122,16 @@ func (c *times) evaluator() func(k float64, law *gaussianStep, values []float64)
 	program, atoms := c.m.Graph.Compile(c.m.Leaves(expr.K), outputs).Native(), make([]float64, len(outputs))
 	return func(k float64, law *gaussianStep, values []float64) {
 		program.Eval([]float64{k}, atoms)
-		inBranch := slices.ContainsFunc(c.branches, func(a int) bool { return atoms[a] != 0 })
+		for during, unused := range c.branches {
+			for _, a := range unused {
+				if atoms[during] != 0 && !dense.Finite(atoms[a]) {
+					atoms[a] = 0
+				}
+			}
+		}
 		for i, a := range c.atoms {
 			if a.ofLaw != nil && law != nil {
 				atoms[i] = a.ofLaw(law)
-			} else if inBranch && !dense.Finite(atoms[i]) {
-				atoms[i] = 0 // it belongs to the branch not taken
 			}
 		}
 		for t, factors := range c.monomials {

@@ -1,7 +1,10 @@
 package recurrence
 
 import (
+	"errors"
 	"math"
+
+	"gonum.org/v1/gonum/mat"
 
 	"monro/engine/dense"
 )
@@ -13,20 +16,20 @@ func (sys *System) GrowthRate(factors []float64, budget *int) (rate, size float6
 	rate = math.Inf(-1)
 	for _, b := range sys.partition() {
 		n := len(b.members)
-		if 20*n*n*n > *budget {
+		if 15*n*n*n > *budget {
 			return 0, 0, ErrBudget
 		}
-		*budget -= 20 * n * n * n
-		g := dense.Zeros(n, n)
+		*budget -= 15 * n * n * n
+		g := make([]float64, n*n)
 		for _, t := range b.inside {
-			g[t.Row][t.Col] += t.Weight * factors[t.Factor]
+			g[int(t.Row)*n+int(t.Col)] += t.Weight * factors[t.Factor]
 			size = max(size, math.Abs(t.Weight*factors[t.Factor]))
 		}
-		schur, err := dense.NewSchur(g)
-		if err != nil {
-			return 0, 0, err
+		var eigen mat.Eigen
+		if !dense.AllFinite(g) || !eigen.Factorize(mat.NewDense(n, n, g), mat.EigenNone) {
+			return 0, 0, errors.New("its eigenvalues could not be found")
 		}
-		for _, v := range schur.Eigenvalues() {
+		for _, v := range eigen.Values(nil) {
 			rate = max(rate, math.Log1p(max(real(v)*(2+real(v))+imag(v)*imag(v), -1))/2)
 		}
 	}

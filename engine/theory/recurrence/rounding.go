@@ -29,8 +29,8 @@ func (s *solver) propagateRounding(steps float64, from, u, factors []float64) []
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		values, x := dense.Pick(u, b.members), make([]float64, len(b.members))
-		accumulateSizes(x, b.entry, factors, u)
-		accumulateSizes(x, b.inside, factors, values)
+		accumulateSized(s.scratch, x, b.entry, factors, u)
+		accumulateSized(s.scratch, x, b.inside, factors, values)
 		for j, m := range b.members {
 			// Uneven weights, so that no symmetry of the equation can cancel them.
 			x[j] = x[j]*rounding*(0.5+float64(m*7%11)/10) + roundoff[m]/steps
@@ -58,9 +58,9 @@ func (s *solver) propagateRounding(steps float64, from, u, factors []float64) []
 
 // noise is the rounding error of each output, given that of the unknowns some exact steps ago.
 func (s *solver) noise(u, roundoff, factors []float64, steps int) []float64 {
-	noise, sizes := make([]float64, s.outputs), make([]float64, s.outputs)
-	accumulateSizes(noise, s.Outputs, factors, roundoff)
-	accumulateSizes(sizes, s.Outputs, factors, u)
+	noise, sizes, sums := make([]float64, s.outputs), make([]float64, s.outputs), make([]float64, s.outputs)
+	accumulateSized(sums, noise, s.Outputs, factors, roundoff)
+	accumulateSized(sums, sizes, s.Outputs, factors, u)
 	for i := range noise {
 		noise[i] += rounding * sizes[i] * math.Sqrt(float64(1+steps))
 	}

@@ -70,6 +70,9 @@ func (sys *System) Solve(at []float64, budget *int, visit func(*Sample)) error {
 	s.setFactors()
 	stepWork, panelWork := s.costs()
 	stretch := min(max(panelWork/stepWork, shortest), 100*shortest) // the exact steps that cost as much as a panel
+	if panelWork > s.budget/4 {                                     // too few panels to get anywhere; this also keeps their matrices under 100 MB
+		panelWork, stretch = panelWork+s.budget, shortest
+	}
 	width, steps := 1.0, stretch
 	lastK, lastWork := 0.0, 0 // where the last panel ended
 	for len(s.at) > 0 {
@@ -104,9 +107,6 @@ func (s *solver) costs() (step, panel int) {
 		n := len(b.members)
 		step, panel = step+b.stepWork(), panel+degree*n*n*(n/3+30)
 	}
-	if panel > s.budget/4 { // too few to get anywhere; this also keeps a panel's matrices under 100 MB
-		panel += s.budget
-	}
 	return step, panel
 }
 
@@ -121,10 +121,8 @@ func (s *solver) increments(b *block) {
 	for i, m := range b.members {
 		own[i] = s.u[m]
 	}
-	accumulate(rows, b.entry, s.factors, s.u)
-	accumulate(rows, b.inside, s.factors, own)
-	accumulateSizes(sizes, b.entry, s.factors, s.u)
-	accumulateSizes(sizes, b.inside, s.factors, own)
+	accumulateSized(rows, sizes, b.entry, s.factors, s.u)
+	accumulateSized(rows, sizes, b.inside, s.factors, own)
 	for i, m := range b.members {
 		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+1e-300 {
 			s.change[m] = -own[i]

@@ -133,11 +133,12 @@ func accumulate(rows []float64, terms []Term, factors, u []float64) {
 	}
 }
 
-// accumulateSizes adds the magnitudes of the terms to their rows.
-func accumulateSizes(rows []float64, terms []Term, factors, u []float64) {
+// accumulateSized is accumulate, which also adds the magnitudes of the terms to the sizes of their rows.
+func accumulateSized(rows, sizes []float64, terms []Term, factors, u []float64) {
 	for _, t := range terms {
 		if f := factors[t.Factor]; f != 0 {
-			rows[t.Row] += math.Abs(t.Weight * f * u[t.Col])
+			v := t.Weight * f * u[t.Col]
+			rows[t.Row], sizes[t.Row] = rows[t.Row]+v, sizes[t.Row]+math.Abs(v)
 		}
 	}
 }
