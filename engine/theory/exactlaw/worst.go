@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/model"
 )
 
@@ -27,76 +28,46 @@ func worstOf(m *model.Model, t *Target, own api.Estimate) *api.WorstDirection {
 		return nil
 	}
 	l.work = 0
-	s := &search{budget: l.budget, score: func(u []float64) float64 { return l.roughDistance(r.projection(t, u)) }}
-	s.run(append([][]float64{t.Direction}, t.Hints...))
-	if s.best != nil && !slices.Equal(s.best, t.Direction) {
-		if w1, err := l.distance(r.projection(t, s.best)); err == nil && w1.Value > own.Value {
-			return &api.WorstDirection{Direction: s.best, W1: w1}
+	if u := l.search(func(u []float64) Projection { return r.projection(t, u) }, append([][]float64{t.Direction}, t.Hints...)); !slices.Equal(u, t.Direction) {
+		if w1, err := l.distance(r.projection(t, u)); err == nil && w1.Value > own.Value {
+			return &api.WorstDirection{Direction: u, W1: w1}
 		}
 	}
 	return &api.WorstDirection{Direction: t.Direction, W1: own}
 }
 
-// search maximises a function on the unit sphere that is the same at opposite points, within ampleWork.
-type search struct {
-	*budget
-	score func(u []float64) float64
-	best  []float64
-	top   float64
-}
-
-// run tries the starts and the axes, and then turns the best direction towards each axis by ever smaller angles.
-func (s *search) run(starts [][]float64) {
-	d := len(starts[0])
-	for _, u := range starts {
-		s.try(u)
+// search looks for the direction with the largest rough distance, within ampleWork. It tries the starts and the axes,
+// and then turns the best direction towards each axis by ever smaller angles.
+func (l *Linear) search(along func(u []float64) Projection, starts [][]float64) []float64 {
+	best, top, axes := starts[0], 0.0, dense.Identity(len(starts[0]))
+	improves := func(u []float64, limit float64) bool {
+		if l.work > limit {
+			return false
+		}
+		value := l.roughDistance(along(u))
+		if value > top {
+			best, top = u, value
+		}
+		return value == top
 	}
-	for i := 0; i < d && s.work < ampleWork/2; i++ {
-		s.try(axis(d, i))
+	for _, u := range slices.Concat(starts, axes) {
+		improves(u, ampleWork/2)
 	}
-	for angle := math.Pi / 4; angle > 0.005 && s.best != nil; angle /= 2 {
-		for i := range d {
+	for angle := math.Pi / 4; angle > 0.005; angle /= 2 {
+		for i, axis := range axes {
 			// The other axes span the tangent space without the one nearest to the direction.
-			if i == nearestAxis(s.best) {
-				continue
-			}
-			for _, signed := range []float64{angle, -angle} {
-				if s.try(turned(s.best, i, signed)) {
-					break
-				}
+			if i != slices.IndexFunc(best, func(v float64) bool { return math.Abs(v) == dense.Largest(best) }) &&
+				!improves(turned(best, axis, angle), ampleWork) {
+				improves(turned(best, axis, -angle), ampleWork)
 			}
 		}
 	}
+	return best
 }
 
-func (s *search) try(u []float64) bool {
-	if s.work > ampleWork {
-		return false
-	}
-	value := s.score(u)
-	if value > s.top {
-		s.best, s.top = u, value
-	}
-	return value == s.top
-}
-
-func axis(d, i int) []float64 {
-	u := make([]float64, d)
-	u[i] = 1
-	return u
-}
-
-func nearestAxis(u []float64) int {
-	if low, high := floats.MinIdx(u), floats.MaxIdx(u); -u[low] > u[high] {
-		return low
-	}
-	return floats.MaxIdx(u)
-}
-
-// turned rotates the unit vector u towards axis i.
-func turned(u []float64, i int, angle float64) []float64 {
-	v := axis(len(u), i)
-	floats.AddScaled(v, -u[i], u)
+// turned rotates the unit vector u towards an axis.
+func turned(u, axis []float64, angle float64) []float64 {
+	v := dense.Along(axis, -floats.Dot(u, axis), u)
 	floats.Scale(math.Sin(angle)/floats.Norm(v, 2), v)
 	floats.AddScaled(v, math.Cos(angle), u)
 	return v
