@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"monro/engine/api"
+	"monro/engine/theory/tolerance"
 )
 
 // distance is the W1 of a projection without its law, refined only until its error is accepted.
@@ -81,7 +82,7 @@ func (l *Linear) begin(q Projection) (r *refinement, err error) {
 
 // needsManyTerms reports whether the first terms promise many more, on panels. In one dimension a grid is then quicker.
 func (r *refinement) needsManyTerms() bool {
-	return r.fine.panels && r.terms.tail() > 1e-4
+	return r.fine.panels && r.terms.tail() > 1000*tolerance.Spectrum
 }
 
 // sine returns E sin Y, or NaN if the law is rough and so wide that the panels do not hold at that frequency.
@@ -91,7 +92,7 @@ func (r *refinement) sine() float64 {
 	if r.coarse == nil || r.terms.complete {
 		return value
 	}
-	if r.terms.width > 2*math.Pi*float64(len(r.terms.phi)) || math.Abs(value-sine(r.coarse)) > 1e-5 {
+	if r.terms.width > 2*math.Pi*float64(len(r.terms.phi)) || math.Abs(value-sine(r.coarse)) > tolerance.LawSine {
 		return math.NaN()
 	}
 	return value
@@ -127,7 +128,7 @@ func (r *refinement) narrow() error {
 func (r *refinement) floor(w1 float64) float64 {
 	floor := r.terms.inversionError(w1) + r.edge*r.terms.width/10 + r.fine.rounding
 	if !r.terms.complete {
-		floor += 2 * forgotten * r.terms.width
+		floor += 2 * tolerance.DistantPast * r.terms.width
 	}
 	return floor
 }

@@ -164,10 +164,7 @@ type span struct {
 	panel  *panel
 }
 
-const (
-	forgotten     = 1e-8 // the share of the law's scale that comes from before the plan's start
-	shortestPanel = 48
-)
+const shortestPanel = 48 // steps
 
 // plan lays out the sum over the past for u·Y, by series if they cost less and converge.
 func (s *stream) plan(u []float64, fineness float64) (*lagPlan, error) {
@@ -191,7 +188,7 @@ func (s *stream) cut(u []float64, fineness float64) (*lagPlan, error) {
 		shortest = max(shortest, math.Ceil(panelMixing*s.slow.mixing))
 	}
 	length := shortest
-	for v := u; s.norm(v) > forgotten*scale; {
+	for v := u; s.norm(v) > tolerance.DistantPast*scale; {
 		if plan.cost*edgeOrder+plan.work > refiningWork || len(plan.spans)*(len(u)+8) > mostEntries {
 			return nil, errCostly
 		}
@@ -244,9 +241,9 @@ func (s *stream) smooth(v []float64, length, scale float64) bool {
 		next := s.powers.advance(v, stride)
 		floats.Sub(next, v)
 		v = next
-		if order == 3 && s.mixingSteps == 0 && s.norm(v) > 1e-4*scale {
+		if order == 3 && s.mixingSteps == 0 && s.norm(v) > tolerance.SlowWeights*scale {
 			return false
 		}
 	}
-	return s.norm(v) <= 1e-11*scale
+	return s.norm(v) <= tolerance.SmoothWeights*scale
 }

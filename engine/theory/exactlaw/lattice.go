@@ -19,7 +19,7 @@ func (s *Scalar) onLattice(origin, sigma float64) (*api.StationaryLaw, error) {
 	if err != nil {
 		return nil, err
 	}
-	if spacing > 1e-4*sigma {
+	if spacing > tolerance.FinestLattice*sigma {
 		result, err := s.latticeLaw(origin, spacing, sigma)
 		if !errors.Is(err, errCostly) && !errors.Is(err, errOffLattice) {
 			return result, err

@@ -37,7 +37,7 @@ type Move struct {
 func (s *Scalar) relaxation() float64 { return math.Ceil(1 / s.Rate) }
 
 // tightLeak is the most that a grid should lose on one side. W1 is seldom less than a tenth of Rate, on the law's scale.
-func (s *Scalar) tightLeak() float64 { return max(1e-9*s.Rate, 1e-12) }
+func (s *Scalar) tightLeak() float64 { return max(tolerance.Edge*s.Rate, tolerance.Edge/1000) }
 
 const coarsest = 192 // nodes
 
@@ -71,7 +71,7 @@ func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
 	w1, floor := s.estimate(grids)
 	w1.Error += floor
 	result := &api.StationaryLaw{W1: w1, Moments: l.moments(), Sine: top.sine, Curves: top.cdf.curves(sigma)}
-	if math.Abs(top.sine-grids[len(grids)-2].sine) > 1e-4 {
+	if math.Abs(top.sine-grids[len(grids)-2].sine) > 10*tolerance.LawSine {
 		result.Sine = math.NaN()
 	}
 	return result, nil
@@ -159,7 +159,7 @@ func (s *Scalar) enclose(g grid) (l *level, err error) {
 		switch spent := round == 6 || s.work > ampleWork; {
 		case leak <= s.tightLeak(), spent && leak <= tolerance.Leak:
 			return l, nil
-		case round == 6, spent && leak*math.Pow(leak/before, 2) > tolerance.Leak: // no more than two rounds are affordable
+		case round == 6, spent && leak*leak*leak/(before*before) > tolerance.Leak: // no more than two rounds are affordable
 			return nil, errEscapes
 		}
 		before = leak

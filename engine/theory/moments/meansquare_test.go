@@ -106,7 +106,7 @@ func BenchmarkMeanSquare(b *testing.B) {
 		b.Run(fmt.Sprint(d), func(b *testing.B) {
 			m := modeltest.Parse(b, normal+text)
 			for b.Loop() {
-				moments.MeanSquare(m, 0)
+				_ = moments.MeanSquare(m, 0)
 			}
 		})
 	}

@@ -10,11 +10,10 @@ import (
 )
 
 const (
-	noiseMargin  = 30    // no accuracy is sought within this many rounding errors
-	negligible   = 1e-30 // nor in an output that is not followed, once it has fallen to this share of its peak faster than k⁻⁸
-	shortest     = 128   // steps in a panel
-	mostFactored = 1000  // unknowns in a block whose matrix is factored, to carry their rounding
-	widest       = 4.7   // of a panel, in log k
+	noiseMargin  = 30   // no accuracy is sought within this many rounding errors
+	shortest     = 128  // steps in a panel
+	mostFactored = 1000 // unknowns in a block whose matrix is factored, to carry their rounding
+	widest       = 4.7  // of a panel, in log k
 )
 
 // The reasons why Solve may stop short.
@@ -124,7 +123,7 @@ func (s *solver) increments(b *block) {
 	accumulateSized(rows, sizes, b.entry, s.factors, s.u)
 	accumulateSized(rows, sizes, b.inside, s.factors, own)
 	for i, m := range b.members {
-		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+1e-300 {
+		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+tolerance.Underflow/1e20 {
 			s.change[m] = -own[i]
 		}
 	}
@@ -187,12 +186,13 @@ func (s *solver) errors(values, local []float64) []float64 {
 	return errs
 }
 
+// lowerFloors lets the floors fall as k⁻⁸ over a stretch of log k, so that only a faster decay passes them.
 func (s *solver) lowerFloors(width float64, values []float64) {
 	for i, v := range values {
 		if i < s.Followed {
 			v = 0
 		}
-		s.floor[i] = max(s.floor[i]*math.Exp(-8*width), negligible*math.Abs(v), 1e-290)
+		s.floor[i] = max(s.floor[i]*math.Exp(-8*width), tolerance.DiedOut*math.Abs(v), tolerance.Underflow/1e10)
 	}
 }
 

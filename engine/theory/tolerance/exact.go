@@ -10,6 +10,8 @@ const (
 	// Rough is the error above which a value is computed again in other variables, and Given that above which it is withheld.
 	Rough = 1e-6
 	Given = 1e-4
+	// DiedOut is the share of its peak under which an auxiliary output of a recurrence is no longer followed.
+	DiedOut = 1e-30
 	// Underflow is the absolute size under which a value is given as 0.
 	Underflow = 1e-280
 )
@@ -31,6 +33,15 @@ const (
 	Spectrum = 1e-7
 	// OnLattice is how far a move may be from a multiple of a lattice's spacing, against the largest move.
 	OnLattice = 1e-9
+	// FinestLattice is the least spacing, against the law's scale, at which a lattice is kept and not replaced by a grid.
+	FinestLattice = 1e-4
+	// LawSine is the absolute change between two resolutions above which E sin Y is withheld.
+	LawSine = 1e-5
+	// DistantPast is the share of a law's scale that may come from before the oldest step that is summed.
+	DistantPast = 1e-8
+	// SlowWeights and SmoothWeights bound the third and the twelfth difference of the weights across a panel.
+	SlowWeights   = 1e-4
+	SmoothWeights = 1e-11
 	// Mixed is the distance from its stationary law at which a chain has forgotten its start.
 	Mixed = 1e-12
 )
