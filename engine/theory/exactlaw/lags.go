@@ -155,6 +155,7 @@ type lagPlan struct {
 	scale     float64 // the norm of u
 	low, high float64 // bounds on u·Y
 	jump      float64 // the most that one step adds to it, of the jumps that count in its fourth moment
+	burst     float64 // the most that a run of states too rare to show at a window's ends could add
 	highest   float64 // the frequency up to which the panels' series converge
 }
 
@@ -224,11 +225,17 @@ func (plan *lagPlan) add(next span, cost float64) {
 
 func (plan *lagPlan) widen(weight []float64, steps float64) {
 	low, high := plan.reach(weight)
+	rarest := 0.0
 	for _, j := range plan.Jumps {
-		if size := j.size(weight); size > plan.jump && plan.Stationary[j.From]*j.Probability*steps*math.Pow(size/plan.scale, 4) > tolerance.Edge/1000 {
+		size, share := j.size(weight), plan.Stationary[j.From]
+		if size > plan.jump && share*j.Probability*steps*math.Pow(size/plan.scale, 4) > tolerance.Edge/1000 {
 			plan.jump = size
 		}
+		if share > 0 && share < 10*tolerance.Edge {
+			rarest = max(rarest, size)
+		}
 	}
+	plan.burst += steps * rarest
 	plan.low += steps * low
 	plan.high += steps * high
 }

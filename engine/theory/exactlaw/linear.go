@@ -155,7 +155,7 @@ func (p *product) extend(s spectrum, count int) spectrum {
 func (p *product) enclose(sigma float64) (s spectrum, edge float64, err error) {
 	reach := 9 * p.deviation(sigma)
 	for _, plan := range p.plans {
-		reach = max(reach, 2.5*plan.jump) // or a rare jump could pass over the ends unseen
+		reach = max(reach, 2.5*plan.jump, plan.burst) // or a rare jump could pass over the ends unseen
 	}
 	for ; p.afford(p.cost*edgeOrder, 0) == nil; reach *= 1.6 {
 		s, whole := p.window(reach)

@@ -132,6 +132,17 @@ func TestMomentsOnAGrid(t *testing.T) {
 	}
 }
 
+// One step in 1e14 starts a burst, whose pushes add up far beyond any one of them. A moment is withheld or right.
+func TestARareBurstCountsInTheMoments(t *testing.T) {
+	const text = "noise e ~ normal(0, 1)\nchain z = [1 - 1e-14, 1e-14; 0.01, 0.99]\nstate x = 0\nx += alpha * (100 * (z == 2) + e - x)"
+	for _, drift := range []string{"", bent} {
+		// While a burst lasts Y is nearly uniform on (0, 1000), which adds 1e-12 × 1000⁴/5 to the Gaussian's 0.7576.
+		if got := solve(t, text+drift, scalar(0.01, 1e-10, 1, 0.5)).Moments[3]; !math.IsNaN(got) && math.Abs(got-0.9576) > 0.01 {
+			t.Errorf("E Y⁴ = %v", got)
+		}
+	}
+}
+
 // At such steps W1 is its leading term to eleven digits, and rounding is all of the error.
 func TestErrorCoversRounding(t *testing.T) {
 	// With π = (3/4, 1/4) and the eigenvalue 0.6, Σ = 3/8 and the third cumulant is √α·κ, κ = (3/32)·(1 + 4·0.6 + 0.36)/(3·0.16).
