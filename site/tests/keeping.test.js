@@ -96,6 +96,7 @@ async function twoTabs(t) {
   const page = await visit(t, editing);
   await append(page, "# first");
   await drafted(page, "# first");
+  await drafted(page, '"title":"Halving"');
   const other = await newTab(page.browserContext());
   await other.goto(await address("#drafts"));
   await press(other, "Halving");
@@ -192,6 +193,7 @@ test("all drafts go into one file and come back whole, and the browser is asked 
   const pin = { set: { D: large(9) }, paths: 1, steps: 1 };
   const page = await visit(t, linkTo({ text: aged, set: { D: large(5) }, pin, options: { edit: true } }), { prepare });
   await append(page, " # mine");
+  await drafted(page, '"title":"Aged"');
   await page.waitForFunction(() => window.asked && location.hash.startsWith("#draft/"));
   await page.evaluate(({ key, value }) => localStorage.setItem(key, value), version1.draft);
   await press(page, "Drafts");
