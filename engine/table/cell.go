@@ -176,6 +176,10 @@ func counts(cells []string, first float64) bool {
 
 func isCounter(cells []string) bool { return counts(cells, 0) || counts(cells, 1) }
 
+func every[T any](list []T, is func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !is(item) })
+}
+
 // quote shows a cell in a message.
 func quote(cell string) string {
 	if runes := []rune(cell[:min(len(cell), 200)]); len(runes) > 40 {

@@ -68,7 +68,15 @@ func (s *sheet) mayGroupByPoints(j int) bool {
 }
 
 // refuseSplitDecimals catches one column with decimal commas, which looks like two columns of whole numbers.
+// With more commas it catches thousands.
 func (s *sheet) refuseSplitDecimals() error {
+	if s.separator == ',' && s.Decimal == "" && len(s.columns) > 2 && len(s.header.cells) < 2 &&
+		every(s.rows, func(r row) bool { return isGrouped(strings.Join(r.cells, ","), ",") }) {
+		if i := slices.IndexFunc(s.rows, func(r row) bool { return slices.ContainsFunc(r.cells, isPadded) }); i >= 0 {
+			return s.rows[i].errorf(0, "%s could be one number or several: write thousands with no mark, or name the columns",
+				quote(strings.Join(s.rows[i].cells, ",")))
+		}
+	}
 	if s.separator != ',' || s.Decimal != "" || s.isLiteral || !slices.Equal(s.columns, []int{0, 1}) || len(s.header.cells) == 2 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // findHeader sets aside what stands above and below the data, and takes the columns' names from it.
@@ -109,6 +110,8 @@ func (s *sheet) dropFooter() {
 func (s *sheet) spans(r row) bool {
 	n, width := len(r.cells), len(s.usual.cells)
 	switch {
+	case s.separator == ' ' && strings.HasSuffix(r.cells[n-1], ":"):
+		return false
 	case s.separator == ' ':
 		return n == width || n == width-1 && (n > 1 || s.isIndented(r))
 	case r.filled() == 1:
@@ -224,7 +227,7 @@ func provesHeader(top row, rest []row, columns []int) bool {
 		return repeatsLabels || isCounter(cells[1:]) && (isCounter(labels) || named && isCorner(cells[0])) || named && headsChain(cells[1:], columns[1:])
 	case cells[n-1] == "": // no corner
 		return top.width < n && isCounter(cells[:n-1]) && (named || isCounter(labels))
-	case slices.ContainsFunc(cells, func(c string) bool { return !isWhole(c) }):
+	case !every(cells, isWhole):
 		return false
 	}
 	return headsChain(cells, columns) || n > 2 && counts(cells, 0) && hasDecimalColumn(rest, columns)
@@ -238,32 +241,51 @@ func hasDecimalColumn(rows []row, columns []int) bool {
 }
 
 // mayBeHeader reports whether a first row of numbers is as likely to name the columns as to be data.
+// Such names rise or fall, as counts, years and doses do, and differ in some way from the numbers below them.
 func mayBeHeader(top row, rest []row, columns, numeric []int) bool {
 	labelled := numeric[0] > columns[0]
-	cells := top.at(numeric)
+	cells, next := top.at(numeric), rest[0].at(numeric)
 	values := valuesOf(cells)
 	n := len(values)
-	if !isMonotone(values) || strings.ContainsAny(strings.Join(cells, ""), "eE") {
+	switch {
+	case !isMonotone(values) || strings.ContainsAny(strings.Join(cells, ""), "eE"):
 		return false
-	}
-	every := func(cells []string, is func(string) bool) bool {
-		return !slices.ContainsFunc(cells, func(c string) bool { return !is(c) })
-	}
-	if isCounter(cells) && n > 1 && isStochastic(rest, numeric) && len(rest) <= n {
+	case isCounter(cells) && n > 1 && len(rest) <= n && isStochastic(rest, numeric):
 		return len(rest) == n || !isStochastic([]row{top}, numeric) // or else it completes a square matrix
-	}
-	switch next := rest[0].at(numeric); {
-	case counts(next, values[n-1]+1) && isWhole(strings.Join(next, "")) && !(n > 2 && len(rest) == n && values[0] == 0): // an example that counts on
+	case len(rest) == n-1 && n > 2 && sameNames(cells[1:], column(rest, numeric[0])): // it starts a symmetric matrix
+		return false
+	case counts(next, values[n-1]+1) && every(next, isWhole) && (n < 3 || len(rest) != n || values[0] != 0): // 1 2, then 3 4
 		return false
 	case every(cells, isYear):
-		return (n > 1 || labelled) && !every(next, isYear)
-	case isCounter(cells) && every(cells, isWhole):
-		fromZero := values[0] == 0
-		if hasDecimalColumn(rest, numeric) && (fromZero && (n > 1 || !labelled) || n > 1 && (labelled || len(rest) > 1)) || n > 2 && (fromZero || labelled) {
-			return true
-		}
+		return (n > 1 || labelled) && !every(rest, func(r row) bool { return every(r.at(numeric), isYear) })
+	case isCounter(cells) && every(cells, isWhole) && mayCountColumns(values[0] == 0, labelled, rest, numeric):
+		return true
+	case n > 1 && labelled && len(rest) > 1 && isWrittenApart(top, rest, columns[0], numeric):
+		return true
 	}
 	return (n > 2 || n == 2 && counts(cells, 0)) && len(rest) > 2 && standsApart(values, rest, numeric)
+}
+
+// mayCountColumns judges a first row that counts from 0, as pandas numbers its columns, or from 1, as people do.
+func mayCountColumns(fromZero, labelled bool, rest []row, numeric []int) bool {
+	switch n := len(numeric); {
+	case n > 2 && (fromZero || labelled):
+		return true
+	case n == 1:
+		return fromZero && !labelled && hasDecimalColumn(rest, numeric)
+	}
+	return (fromZero || labelled || len(rest) > 1) && hasDecimalColumn(rest, numeric)
+}
+
+// isWrittenApart reports whether the top row alone has a label in small letters, or alone has or lacks decimals.
+func isWrittenApart(top row, rest []row, labels int, numeric []int) bool {
+	starts := func(is func(rune) bool) func(string) bool {
+		return func(cell string) bool { return strings.IndexFunc(cell, is) == 0 }
+	}
+	return starts(unicode.IsLower)(top.cell(labels)) && every(column(rest, labels), starts(unicode.IsUpper)) ||
+		every(numeric, func(j int) bool {
+			return every(rest, func(r row) bool { return isWhole(r.cell(j)) != isWhole(top.cell(j)) })
+		})
 }
 
 func valuesOf(cells []string) []float64 {

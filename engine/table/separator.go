@@ -95,16 +95,20 @@ func tabsAlign(lines, sample []string) bool {
 // Where commas are known to be decimal marks, it is false for "0,5" too.
 func commaSeparates(line string, decimalCommas bool) bool {
 	fields := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
-	decimals := 0
+	numbers, decimals := 0, 0
 	for _, field := range fields {
 		_, ok := parse(field, ',')
-		if ok && strings.Trim(field, ",") == field && (decimalCommas || !strings.Contains(field, ".")) {
-			decimals++
-		} else if strings.Contains(field, ",") && !isPrintedIndex(field) {
+		switch hasComma := strings.Contains(field, ","); {
+		case ok && strings.Trim(field, ",") == field && (decimalCommas || !strings.Contains(field, ".")):
+			if numbers++; hasComma {
+				decimals++
+			}
+		case hasComma && !isPrintedIndex(field):
 			return true
 		}
 	}
-	return decimals < 2 && !decimalCommas && strings.Contains(line, ",") && !isPrintedIndex(fields[0])
+	// One comma is a decimal mark in "0,5 1", but not in "1 March 2024,5".
+	return decimals == 1 && (numbers == 1 || numbers < len(fields)) && !decimalCommas && !isPrintedIndex(fields[0])
 }
 
 func count(text string, is func(rune) bool) (n int) {

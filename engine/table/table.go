@@ -2,8 +2,8 @@
 // It reports what it skips, and refuses what could be read in two ways, naming the option that settles it.
 //
 // Read unpacks the bytes and tells the format. npy.go and sparse.go read the formats that describe themselves. Any
-// other text becomes a sheet, which is cut into cells (split.go), loses its titles and header (header.go), its labels
-// and totals (labels.go), and is converted column by column (convert.go).
+// other text becomes a sheet, which is cut into cells (split.go), loses its titles and header (header.go), its totals
+// (totals.go) and its labels (labels.go), and is converted column by column (convert.go).
 package table
 
 import (
@@ -113,6 +113,8 @@ func (r *reading) read(data []byte) (*Table, error) {
 	switch start := strings.TrimSpace(text); {
 	case strings.Contains(text, "\x00"):
 		return nil, errors.New("this is not a text file: save the table as CSV or .npy")
+	case strings.HasPrefix(start, "version https://git-lfs"):
+		return nil, errors.New("this is only Git LFS's pointer to the file: fetch it with git lfs pull")
 	case strings.HasPrefix(start, "{") && strings.HasSuffix(start, "}"):
 		return Decode(decoded)
 	case strings.Count(text, "\n") > MaxCells:

@@ -24,7 +24,7 @@ type tableFlags struct {
 	Labels  []string `group:"tables" sep:"none" placeholder:"yes|no" help:"Whether the first column labels the rows."`
 	Decimal []string `group:"tables" sep:"none" placeholder:"point|comma" help:"The decimal mark."`
 	Missing []string `group:"tables" sep:"none" placeholder:"drop" help:"Drop the rows with missing cells."`
-	Totals  []string `group:"tables" sep:"none" placeholder:"drop|keep" help:"What to do with last rows that look like sums or means."`
+	Totals  []string `group:"tables" sep:"none" placeholder:"drop|keep" help:"What to do with rows that look like sums or means."`
 	Text    []string `group:"tables" sep:"none" placeholder:"COLUMN,…" help:"Columns whose every cell is a level, by name or number."`
 }
 
