@@ -21,7 +21,10 @@ export function isAxisView(value: unknown): boolean {
 
 function axisView(scale: Scale, start: number, end: number): AxisView {
   const { log, domain } = scale;
-  const views: AxisView[] = [{ log, domain: [scale.from(start), scale.from(end)] }, { log, domain }];
+  const views: AxisView[] = [
+    { log, domain: [scale.from(start), scale.from(end)] },
+    { log, domain },
+  ];
   return views.find(isAxisView) ?? { log };
 }
 
