@@ -140,11 +140,11 @@ func (e *Enclosure) apply(c instruction, values []Rectangle, r *Range) Rectangle
 	case Select, Pick:
 		return e.choice(c, use)
 	case Sign, Floor, Ceil, Less, LessEq, Equal, NotEqual:
-		out, inside := jump(c.op, e.real[c.a], e.real[c.b])
+		out := jump(c.op, e.real[c.a], e.real[c.b], !e.ranges[c.a].Broken && !e.ranges[c.b].Broken)
 		if !out.Point() {
 			use(c.a)
 			use(c.b)
-			r.Broken = r.Broken || inside
+			r.Broken = true
 		}
 		return out
 	}
@@ -199,18 +199,21 @@ func (e *Enclosure) choice(c instruction, use func(int32) Rectangle) Rectangle {
 	return out
 }
 
-// jump encloses a function that is constant in pieces, and reports whether a jump may lie strictly inside.
-func jump(op Op, a, b Rectangle) (out Rectangle, inside bool) {
-	switch op {
-	case Floor, Ceil:
-		return a.rising(op), !(math.Floor(a.Lo)+1 >= a.Hi)
-	case Sign:
-		return a.rising(op), !(a.Lo >= 0 || a.Hi <= 0)
+// jump encloses a function that is constant in pieces. Where its operands are smooth, they spend no time on the end of
+// their range, and a jump there is left out.
+func jump(op Op, a, b Rectangle, smooth bool) Rectangle {
+	if op >= Less {
+		a = a.add(b.neg())
 	}
-	apart := a.Lo > b.Hi || a.Hi < b.Lo || a.Point() && b.Point()
-	lo, hi := Apply(op, a.Hi, b.Lo), Apply(op, a.Lo, b.Hi)
-	if apart || lo == hi && op <= LessEq && !math.IsNaN(a.Largest()+b.Largest()) {
-		return Rectangle{Lo: lo, Hi: lo}, false
+	if smooth && a.Lo < a.Hi {
+		a.Lo, a.Hi = math.Nextafter(a.Lo, a.Hi), math.Nextafter(a.Hi, a.Lo)
+		a.Lo = min(a.Lo, a.Hi)
 	}
-	return Rectangle{Hi: 1}, !(a.Lo >= b.Hi || a.Hi <= b.Lo)
+	switch v := Apply(op, a.Lo, 0); {
+	case op < Less:
+		return a.rising(op)
+	case a.Least() > 0 || a.Point() || op == Less && a.Lo == 0 || op == LessEq && a.Hi == 0:
+		return Rectangle{Lo: v, Hi: v}
+	}
+	return Rectangle{Hi: 1}
 }

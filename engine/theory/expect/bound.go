@@ -109,7 +109,9 @@ func (m *mesh) judge(c *cell) {
 	if c.rules, c.levels = [maxAxes]gaussRule{}, nil; failed&poles != 0 {
 		failed &= poles
 	}
-	c.splitOn(m.widest(c.box, failed))
+	if c.at == nil {
+		c.splitOn(m.widest(c.box, failed))
+	}
 }
 
 func (c *cell) splitOn(axis int) {
@@ -135,6 +137,7 @@ func (m *mesh) chooseRules(c *cell) (failed uint8) {
 		failed = m.arrange(c, cuts)
 	}
 	if failed != 0 {
+		m.splitAtCut(c, cuts)
 		return failed
 	}
 	for axis := range m.axes {

@@ -7,6 +7,7 @@ import (
 
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/theory/tolerance"
 )
 
 // Edges inside a cell are met as in Saye, High-order quadrature methods for implicitly defined surfaces and volumes in
@@ -50,7 +51,8 @@ func (e *edge) steps(r expr.Rectangle) float64 {
 	return 1
 }
 
-// cutsIn lists the edges that may pass through the box that was last enclosed, or the axes of those that are not smooth there.
+// cutsIn lists the edges that may pass through the box that was last enclosed, and gives the axes of those that are not
+// smooth there.
 func (m *mesh) cutsIn(b box) (cuts []cut, failed uint8) {
 	for _, e := range m.edges {
 		inside := func(place int) bool { return e.steps(m.all.Range(len(m.values)+place).Rectangle) != 0 }
@@ -66,6 +68,7 @@ func (m *mesh) cutsIn(b box) (cuts []cut, failed uint8) {
 		}
 		if own.Broken || !(e.steps(own.Rectangle) <= maxSteps) || !dense.Finite(own.Largest()) {
 			failed |= c.reads
+			continue
 		}
 		if c.affine && c.reads != 0 { // read off the corner, where a jump may lie
 			for axis, v := range m.axes {
@@ -114,6 +117,21 @@ func (m *mesh) arrange(c *cell, cuts []cut) (failed uint8) {
 		cuts, free = slices.DeleteFunc(outer, func(own cut) bool { return m.misses(own, c.box) }), free&^(1<<l.axis)
 	}
 	return 0
+}
+
+// splitAtCut splits a cell whose edges are in each other's way, on both sides of one that reads a single axis.
+// The sliver between is negligible.
+func (m *mesh) splitAtCut(c *cell, cuts []cut) {
+	for _, own := range cuts {
+		axis := bits.TrailingZeros8(own.reads)
+		if r := c.box[axis]; own.reads == 1<<axis && own.affine && len(m.axes) > 1 {
+			points, margin := m.crossings(nil, own, c.box, axis), float64(tolerance.Resolution/4*r.Largest())
+			if i := len(points) / 2; len(points) > 0 && points[i]-margin > r.Lo && points[i]+margin < r.Hi {
+				c.split, c.at = axis, []float64{points[i] - margin, points[i] + margin}
+				return
+			}
+		}
+	}
 }
 
 // eliminate returns the cuts of an axis and those that the other axes then need, if the axis can be the innermost.

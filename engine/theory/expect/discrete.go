@@ -5,6 +5,7 @@ import (
 
 	"monro/engine/expr"
 	"monro/engine/model"
+	"monro/engine/stack"
 )
 
 // sweep calls visit at each point of a part, with the program's outputs set, and then puts the part back at rest.
@@ -28,9 +29,19 @@ func (q *Quadrature) enumerate(draws []*variable, weight float64, visit func(wei
 	case len(draws) == 0:
 		visit(weight)
 	default:
-		q.eachValue(draws[0], func(value, chance float64) {
-			q.program.Inputs()[draws[0].slot] = value
-			q.run(draws[0].stage)
+		stack.Guard()
+		v, inputs := draws[0], q.program.Inputs()
+		q.eachValue(v, func(value, chance float64) {
+			if v.repeats = 0; v.previous != nil {
+				if before := inputs[v.previous.slot]; value < before {
+					return
+				} else if value == before {
+					v.repeats = v.previous.repeats + 1
+				}
+				chance *= float64(v.rank+1) / float64(v.repeats+1)
+			}
+			inputs[v.slot] = value
+			q.run(v.stage)
 			q.enumerate(draws[1:], float64(weight*chance), visit)
 		})
 	}
@@ -91,6 +102,7 @@ func (q *Quadrature) eachIndex(v *variable, visit func(value, chance float64)) {
 		chance = 1 / n
 	}
 	for i := 1.0; i <= n && q.Work <= q.deadline; i++ {
+		q.Work++
 		visit(i, chance)
 	}
 }

@@ -120,12 +120,3 @@ func (q *Quadrature) Verify(at []float64) (float64, error) {
 	}
 	return q.bound, q.err()
 }
-
-// Refine is Verify.
-func (q *Quadrature) Refine([]float64) (float64, error) { return 0, nil }
-
-// Screen is Verify.
-func (q *Quadrature) Screen(at []float64) error {
-	_, err := q.Verify(at)
-	return err
-}

@@ -6,71 +6,46 @@ import (
 	"monro/engine/expr"
 )
 
-// Edge marks where an expression is not smooth.
-type Edge struct {
-	At   expr.Expr
-	Jump bool // the value may jump, and not only its slope
-	Grid bool // it is wherever At is a whole number, and not only where At is 0
-}
-
-// Edges finds the kinks, jumps and singular points of the values that depend on the given kinds of leaf.
-func Edges(g *expr.Graph, values []expr.Expr, kinds ...expr.Op) []Edge {
-	var edges []Edge
-	seen := map[Edge]bool{}
-	add := func(edge Edge) {
-		if g.Reads(edge.At).Has(kinds...) && !seen[edge] && !g.Bounds(edge.At).Whole {
-			seen[edge] = true
-			edges = append(edges, edge)
-		}
-	}
-	for _, e := range g.OrderReading(expr.KindsOf(kinds...), values...) {
-		switch n := g.Node(e); n.Op {
-		case expr.Abs, expr.Sqrt, expr.Pow, expr.Sign:
-			add(Edge{At: n.A, Jump: n.Op == expr.Sign})
-		case expr.Floor, expr.Ceil:
-			add(Edge{At: n.A, Jump: true, Grid: true})
-		case expr.Min, expr.Max:
-			add(Edge{At: g.Sub(n.A, n.B)})
-		case expr.Less, expr.LessEq, expr.Equal, expr.NotEqual:
-			add(Edge{At: g.Sub(n.A, n.B), Jump: true})
-		}
-	}
-	return edges
-}
-
 // edge is a function of a part's integrated draws at whose zeros, or whole values, a mesh is cut.
 type edge struct {
 	grid    bool
 	output  int   // in the program; its slope in each axis follows
 	place   int   // the same, among the edges' enclosed outputs
-	parents []int // the places of the Edges that it was taken from, one of which must change sign too
+	parents []int // the places of the kinks and jumps that it was taken from, one of which must change sign too
 	stage   stage // what computes it; made when it is first needed
 }
 
 // addEdges makes outputs of the edges of a part and their slopes.
 func (q *Quadrature) addEdges(p *part, late expr.Expr) (edges []*edge) {
 	g, axes, first := q.m.Graph, leavesOf(p.integrated), len(q.outputs)
-	found, known := Edges(g, append(slices.Clone(q.values), late), expr.Draw), map[Edge]*edge{}
-	ats := make([]expr.Expr, len(found))
-	for i, parent := range found {
-		ats[i] = parent.At
-	}
-	for i, degree := range g.Degree(ats, axes) {
-		if degree == 0 {
-			continue
-		}
-		place, parts := len(q.outputs)-first, ats[i:i+1]
-		if q.outputs = append(q.outputs, ats[i]); !found[i].Grid {
-			parts = factors(g, ats[i], 3)
+	known := map[expr.Edge]*edge{}
+	for _, parent := range edgesOf(g, append(slices.Clone(q.values), late), axes) {
+		place, parts := len(q.outputs)-first, []expr.Expr{parent.At}
+		if q.outputs = append(q.outputs, parent.At); !parent.Grid {
+			parts = factors(g, parent.At, 3)
 		}
 		for _, at := range parts {
-			key := Edge{At: at, Grid: found[i].Grid}
+			key := expr.Edge{At: at, Grid: parent.Grid}
 			if known[key] == nil {
 				known[key] = &edge{grid: key.Grid, output: len(q.outputs), place: len(q.outputs) - first}
 				edges, q.outputs = append(edges, known[key]), append(q.outputs, at)
 				q.outputs = append(q.outputs, g.Gradient(at, axes)...)
 			}
 			known[key].parents = append(known[key].parents, place)
+		}
+	}
+	return edges
+}
+
+// edgesOf finds the kinks, jumps and singular points of some roots that depend on the given leaves.
+func edgesOf(g *expr.Graph, roots, leaves []expr.Expr) (edges []expr.Edge) {
+	order, seen := g.OrderReading(expr.KindsOf(expr.Draw), roots...), map[expr.Edge]bool{}
+	for i, degree := range g.Degree(order, leaves) {
+		if degree == 0 {
+			continue
+		}
+		if edge, ok := g.EdgeOf(g.Node(order[i])); ok && !seen[edge] && !g.Bounds(edge.At).Whole {
+			edges, seen[edge] = append(edges, edge), true
 		}
 	}
 	return edges

@@ -21,7 +21,6 @@ type Quadrature struct {
 	Size       int   // of the joint chain, and 1 if there is none
 	Controlled bool  // whether one of the chains is controlled
 	Paired     bool  // whether any node gives the next state of the joint chain; those of parts[0] then do
-	Native     bool  // has no effect
 	Signed     bool  // take probabilities outside [0, 1] as signed weights, but for the moves of a controlled chain
 	Discrete   bool  // of NewOutcomes: the values are constant in each continuous draw, but for jumps
 	Work       int   // the operations done so far

@@ -38,6 +38,11 @@ func moment(t *testing.T, declarations, value string, power int) (float64, error
 	return sum, err
 }
 
+func logGamma(x float64) float64 {
+	v, _ := math.Lgamma(x)
+	return v
+}
+
 func TestMomentsMatchClosedForms(t *testing.T) {
 	const two = "chain z = [0.9, 0.1; 0.3, 0.7]"
 	for _, c := range []struct {
@@ -70,6 +75,13 @@ func TestMomentsMatchClosedForms(t *testing.T) {
 		{"noise i[40] ~ index(3)", "mean(j^2 for j in i)", 2, 196.0/9 + (98.0/3-196.0/9)/40},
 		{"noise b ~ bernoulli(x) | noise i ~ categorical([b / 2, 1 - b / 2])", "i", 2, 3.25},
 		{two + " | noise i ~ index(2 * z + 1)", "i", 2, 0.75*14/3 + 0.25*11},
+		{"noise b[400] ~ bernoulli(x)", "sum(b) > 200", 1, (1 - math.Gamma(0.5)/math.Pi*math.Exp(logGamma(200.5)-logGamma(201))) / 2},
+		{"noise e[31] ~ rademacher()", "abs(sum(e))", 1, 31 * 155117520.0 / (1 << 30)},
+		{"noise e[12] ~ rademacher()", "abs(sum(e) + e[12])", 1, 3.158203125},
+		{"noise i[20] ~ index(4)", "exp(mean(j for j in i) * x)", 2, math.Pow((math.Exp(0.05)+math.Exp(0.1)+math.Exp(0.15)+math.Exp(0.2))/4, 20)},
+		{"noise i[25] ~ categorical([0.2, x, 0.3])", "exp(sum(i) / 10)", 1, math.Pow(0.2*math.Exp(0.1)+0.5*math.Exp(0.2)+0.3*math.Exp(0.3), 25)},
+		{"noise i[3] ~ index(3)", "abs([i[1], i[2], 7][i[3]])", 1, 11.0 / 3},
+		{"noise i[3] ~ index(3)", "abs(i[1] * i[2] + i[2] * i[3])", 1, 8},
 		{"noise i ~ index(ceil(7 * x))", "i", 3, 25},
 		{"noise n ~ index(3) | noise i ~ index(n)", "i", 1, 1.5},
 		{"noise u ~ uniform(0, 1) | noise i ~ index(1 + 2 * (u < x))", "i * u", 1, 0.625},

@@ -31,7 +31,8 @@ type cell struct {
 	error  float64            // a bound, relative to the sizes
 	sizes  []float64          // its estimated share of them
 	judged bool
-	split  int // the axis on which to split it, or −1 if it is final
+	split  int       // the axis on which to split it, or −1 if it is final
+	at     []float64 // where
 }
 
 // mesh covers the range of a part's integrated draws with cells, given the inputs, the chains and its discrete draws.
@@ -152,7 +153,7 @@ func (m *mesh) refine(open []*cell, begun int) (assumed []float64) {
 				c.sizes, m.error = nil, m.error+c.error
 				m.cells, nodeWork = append(m.cells, c), nodeWork+m.cost(c)
 			case c.error >= worst/64:
-				next = append(next, c.halves()...)
+				next = append(next, c.pieces()...)
 			default:
 				next = append(next, c)
 			}
@@ -228,12 +229,17 @@ func (m *mesh) probe(b box) []float64 {
 	return sizes
 }
 
-// halves splits a cell.
-func (c *cell) halves() []*cell {
-	low, high := cell{box: c.box}, cell{box: c.box}
-	at := middle(c.box[c.split])
-	low.box[c.split].Hi, high.box[c.split].Lo = at, at
-	return []*cell{&low, &high}
+// pieces splits a cell.
+func (c *cell) pieces() []*cell {
+	if c.at == nil {
+		c.at = []float64{middle(c.box[c.split])}
+	}
+	pieces := []*cell{{box: c.box}}
+	for i, at := range c.at {
+		pieces = append(pieces, &cell{box: c.box})
+		pieces[i].box[c.split].Hi, pieces[i+1].box[c.split].Lo = at, at
+	}
+	return pieces
 }
 
 // middle is the centre of a range, or its geometric mean if it spans many scales of a tail.

@@ -38,6 +38,10 @@ type variable struct {
 	stage        stage // of a discrete draw: what reads it, and no variable of an inner loop
 	first, count int   // and the outputs that are its law's arguments, unless they are late
 
+	previous *variable // in a run of exchangeable draws: the one before, whose value this one's is not below
+	rank     int       // how many come before it in the run
+	repeats  int       // how many of those now have its value
+
 	reach float64        // of an integrated draw: where its mesh ends, if its law does not
 	atoms []law.Atom     // and its nodes in the present cell
 	nodes expr.Rectangle // of a polynomial draw: the range of its nodes
@@ -83,6 +87,9 @@ func (q *Quadrature) plan() error {
 		p, err := q.newPart(draws, curved)
 		if err != nil {
 			return err
+		}
+		if len(p.discrete) > 2 {
+			q.linkExchangeable(p.discrete, slices.Concat(q.outputs[:q.results], laws))
 		}
 		for _, v := range slices.Concat(p.discrete, p.integrated, p.polynomial) {
 			v.slot, q.leaves, q.anchor = len(q.leaves), append(q.leaves, v.Leaf), append(q.anchor, v.rest)
@@ -138,7 +145,7 @@ func (q *Quadrature) share(p *part) error {
 	}
 	points := float64(q.Size * len(p.rule))
 	for _, v := range slices.Concat(p.discrete, p.integrated) {
-		points *= v.leastPoints(q.m.Graph)
+		points *= (v.leastPoints(q.m.Graph) + float64(v.rank)) / float64(v.rank+1)
 	}
 	if points*float64(p.last.cost()+len(q.values)+14) > maxWork || len(p.integrated) > maxAxes {
 		return q.tooCostly()
