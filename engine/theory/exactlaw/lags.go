@@ -59,6 +59,9 @@ func (p powers) change(v []float64, k int) []float64 {
 
 // advance returns vAⁿ. If n is not whole, v must lie in slow modes, for which the binomial series converges at once.
 func (p powers) advance(v []float64, n float64) []float64 {
+	if !(n < math.Ldexp(1, len(p)+4)) { // nothing is left of it
+		return make([]float64, len(v))
+	}
 	v = slices.Clone(v)
 	whole, fraction := math.Modf(n)
 	for k := min(len(p)-1, math.Ilogb(n)); k >= 0; k-- {

@@ -143,6 +143,14 @@ func TestARareBurstCountsInTheMoments(t *testing.T) {
 	}
 }
 
+// The chain mixes so much more slowly than the iterate that Y is nearly ±5.
+func TestAChainThatHardlyEverMoves(t *testing.T) {
+	const text = "chain z = (1 - 1e-15) * eye(10) + 1e-16\nstate x = 0\nx += alpha * ((z > 5) - x)"
+	if law, err := attempt(t, text, scalar(0.01, 0.5, 1, 2.5e14)); err == nil && !math.IsNaN(law.Moments[1]) {
+		reference.Near(t, "E Y²", law.Moments[1], 25, 1e-4)
+	}
+}
+
 // At such steps W1 is its leading term to eleven digits, and rounding is all of the error.
 func TestErrorCoversRounding(t *testing.T) {
 	// With π = (3/4, 1/4) and the eigenvalue 0.6, Σ = 3/8 and the third cumulant is √α·κ, κ = (3/32)·(1 + 4·0.6 + 0.36)/(3·0.16).

@@ -2,7 +2,6 @@ package exactlaw
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"monro/engine/expr"
@@ -16,6 +15,7 @@ var errTime = errors.New("the update reads k, and exact laws are computed only f
 const mostCoordinates = 400
 
 // update is the whole update of some coordinates of a model, with all the coordinates that they read.
+// It is the update as typed, since package recursion leaves out what vanishes with the step size.
 type update struct {
 	*model.Model
 	*budget
@@ -100,67 +100,36 @@ func (r *update) affineDraws(roots []expr.Expr, kinds ...model.Law) []expr.Expr 
 
 // independentParts splits the roots into sums that share no chain or draw. Constants go with the first.
 func (r *update) independentParts(roots []expr.Expr) [][]expr.Expr {
-	g := r.Graph
-	coefficients := make([]map[expr.Expr]float64, len(roots))
-	group := expect.Partition[expr.Expr]{}
+	g, group := r.Graph, expect.Partition[expr.Expr]{}
+	sums := make([]expr.Polynomial, len(roots))
 	for i, root := range roots {
-		coefficients[i] = terms(g, root)
-		for term := range coefficients[i] {
-			if _, seen := group[term]; !seen && term != expr.One {
-				for _, d := range g.Leaves(expr.Draw, append(r.laws(term), term)...) {
-					group.Join(term, r.Draws[d].Leaf)
+		sums[i] = g.LinearForm(root, 0)
+		for _, term := range sums[i] {
+			for _, f := range term.Factors {
+				if _, seen := group[f.Atom]; !seen {
+					for _, d := range g.Leaves(expr.Draw, append(r.laws(f.Atom), f.Atom)...) {
+						group.Join(f.Atom, r.Draws[d].Leaf)
+					}
 				}
 			}
 		}
 	}
 	parts := [][]expr.Expr{make([]expr.Expr, len(roots))}
 	place := map[expr.Expr]int{}
-	for i, sum := range coefficients {
-		for _, term := range slices.Sorted(maps.Keys(sum)) {
-			key := group.Find(term)
-			if _, seen := place[key]; !seen && term != expr.One {
-				if place[key] = len(place); len(place) > len(parts) {
-					parts = append(parts, make([]expr.Expr, len(roots)))
+	for i, sum := range sums {
+		for _, term := range sum {
+			part := parts[0]
+			for _, f := range term.Factors {
+				key := group.Find(f.Atom)
+				if _, seen := place[key]; !seen {
+					if place[key] = len(place); len(place) > len(parts) {
+						parts = append(parts, make([]expr.Expr, len(roots)))
+					}
 				}
+				part = parts[place[key]]
 			}
-			part := parts[place[key]]
-			part[i] = g.Add(part[i], g.Mul(expr.Const(sum[term]), term))
+			part[i] = g.Add(part[i], g.FromPolynomial(expr.Polynomial{term}))
 		}
 	}
 	return parts
-}
-
-// terms writes e as a combination, with constant coefficients, of expressions that are no sums. One holds the constant.
-func terms(g *expr.Graph, e expr.Expr) map[expr.Expr]float64 {
-	sum := map[expr.Expr]float64{}
-	add := func(term expr.Expr, c float64) {
-		if term.IsConst() {
-			term, c = expr.One, c*term.Value()
-		}
-		sum[term] += c
-	}
-	add(e, 1)
-	for _, node := range slices.Backward(g.Order(e)) {
-		c, present := sum[node]
-		switch n := g.Node(node); {
-		case !present:
-			continue
-		case n.Op == expr.Add:
-			add(n.A, c)
-			add(n.B, c)
-		case n.Op == expr.Sub:
-			add(n.A, c)
-			add(n.B, -c)
-		case n.Op == expr.Neg:
-			add(n.A, -c)
-		case (n.Op == expr.Mul || n.Op == expr.Times) && n.A.IsConst():
-			add(n.B, c*n.A.Value())
-		case n.Op == expr.Div && n.B.IsConst():
-			add(n.A, c/n.B.Value())
-		default:
-			continue
-		}
-		delete(sum, node)
-	}
-	return sum
 }
