@@ -81,7 +81,7 @@ func TestALawsIntervalsCover(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			truth := must(Theory(TheoryRequest{Source: api.Source{Text: c.text}, Brief: true})).Stationary
+			truth := must(Theory(api.TheoryRequest{Source: api.Source{Text: c.text}, Brief: true})).Stationary
 			w1, second := truth.W1.Value, cmp.Or(c.second, truth.Moments[1])
 			if c.w1 > 0 && !(math.Abs(w1-c.w1) < 5e-4) {
 				t.Fatalf("the exact law has W1 = %v", w1)

@@ -11,16 +11,10 @@ import (
 	"monro/engine/theory/stationary"
 )
 
-// ExactLaw is a stationary law at the model's own step size, if it can be computed, and the Gaussians to draw beside it.
-type ExactLaw struct {
-	*api.StationaryLaw
-	api.Gaussians
-}
-
-// exactLaw computes the law of a limit's projection, or says why it cannot.
+// exactLaw gives a limit the law of its projection and the Gaussians to draw beside that, or says why it cannot.
 // Brief leaves out the curves and the search for the worst direction.
-func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*ExactLaw, []api.Assumption) {
-	law := &ExactLaw{}
+func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*api.Stationary, []api.Assumption) {
+	law := &api.Stationary{GaussianLimit: limit.GaussianLimit}
 	if !brief {
 		law.Gaussian = exactlaw.Gaussian(limit.Variance)
 		if v := limit.OneStepVariance; v != nil && math.Abs(*v-limit.Variance) > 0.2*limit.Variance {

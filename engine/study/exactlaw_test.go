@@ -14,7 +14,7 @@ func TestExactLawOfEveryReferenceCase(t *testing.T) {
 	for _, c := range reference.SGDCases() {
 		for _, point := range c.Points {
 			for i, want := range point.Projections {
-				result := must(Theory(TheoryRequest{Source: api.Source{Text: c.Text(point.Alpha)}, Direction: c.Inputs.Directions[i], Brief: true}))
+				result := must(Theory(api.TheoryRequest{Source: api.Source{Text: c.Text(point.Alpha)}, Direction: c.Inputs.Directions[i], Brief: true}))
 				what, law := fmt.Sprint(c.Name, " at ", point.Alpha), result.Stationary.StationaryLaw
 				if c.Inputs.W != 0 && len(c.Inputs.Q) > 1 {
 					if law != nil {
@@ -40,7 +40,7 @@ func TestExactLawOfEveryReferenceCase(t *testing.T) {
 
 // A law may be declined and a moment withheld, but one that is given is right.
 func TestExactLawUnderHeavyTailsAndRareJumps(t *testing.T) {
-	check := func(what string, r *TheoryResult, second float64) {
+	check := func(what string, r *api.TheoryResult, second float64) {
 		if law := r.Stationary.StationaryLaw; law != nil && !math.IsNaN(law.Moments[1]) {
 			reference.Near(t, what, law.Moments[1], second, 1e-4)
 		} else if why := detailOf(r, api.ExactLaw); !strings.HasPrefix(why, "unknown: ") || strings.Contains(why, "chain") {
@@ -52,17 +52,17 @@ func TestExactLawUnderHeavyTailsAndRareJumps(t *testing.T) {
 	for _, jump := range []string{"1e6 * b * f", "1e12 * c"} {
 		for _, state := range []string{"state x = 0 | x += a * (xi - x)", "state x = 0 | x += a * (xi - x - 1e-30 * x^3)", "state u = 0 | u' = xi | state x = 0 | x += a * (u - x)"} {
 			text := "step a = 0.01 | noise b ~ bernoulli(1e-12) | noise c ~ bernoulli(1e-24) | noise e ~ normal(0, 1) | noise f ~ normal(0, 1) | let xi = e + " + jump + " | " + state
-			check(text, must(Theory(TheoryRequest{Source: api.Source{Text: lines(text)}, Brief: true})), 2/1.99)
+			check(text, must(Theory(api.TheoryRequest{Source: api.Source{Text: lines(text)}, Brief: true})), 2/1.99)
 		}
 	}
 }
 
 // lawOfPreset returns a preset's stationary theory, and a test of an observable at the end of its run.
-func lawOfPreset(t *testing.T, name string, paths, steps float64, set ...any) (func(state string) *Stationary, func(observable string, want float64)) {
+func lawOfPreset(t *testing.T, name string, paths, steps float64, set ...any) (func(state string) *api.Stationary, func(observable string, want float64)) {
 	s := sampling(presetText(name), paths, set...)
 	run := runOf(t, s, steps)
-	return func(state string) *Stationary {
-			return must(Theory(TheoryRequest{Source: s.Source, State: state})).Stationary
+	return func(state string) *api.Stationary {
+			return must(Theory(api.TheoryRequest{Source: s.Source, State: state})).Stationary
 		},
 		func(observable string, want float64) {
 			t.Helper()
@@ -120,7 +120,7 @@ func TestTwoDimensionsPreset(t *testing.T) {
 	simulated("first", law.Moments[1])
 	for angle := 0.0; angle < math.Pi; angle += 0.2 {
 		direction := []float64{math.Cos(angle), math.Sin(angle)}
-		w1 := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("two-dimensions")}, Direction: direction, Brief: true})).Stationary.W1
+		w1 := must(Theory(api.TheoryRequest{Source: api.Source{Text: presetText("two-dimensions")}, Direction: direction, Brief: true})).Stationary.W1
 		if w1.Value > law.Worst.W1.Value*1.001 {
 			t.Errorf("W1 is %v along %v, more than the worst, %v", w1.Value, direction, law.Worst)
 		}
@@ -140,7 +140,7 @@ func TestOneBlockPreset(t *testing.T) {
 	}
 	// The block forgets all but e⁻⁴ of its start, so the replacement error is near that between the stationary laws.
 	replacement := coarse.Observables.Get("replacement")
-	law := must(Theory(TheoryRequest{Source: sampling(text, 1, "alpha", 0.1).Source, State: "martingale"})).Stationary
+	law := must(Theory(api.TheoryRequest{Source: sampling(text, 1, "alpha", 0.1).Source, State: "martingale"})).Stationary
 	agrees(t, "equation 30", last(replacement.Mean), last(replacement.Stderr), law.Sine/math.Sqrt(0.1))
 }
 
@@ -173,7 +173,7 @@ func BenchmarkExactLaw(b *testing.B) {
 				text := fmt.Sprintln("step alpha =", alpha) + fmt.Sprintf(chain, stay) + drift.text
 				b.Run(fmt.Sprint(drift.name, "/stay=", stay, "/alpha=", alpha), func(b *testing.B) {
 					for b.Loop() {
-						w1 := must(Theory(TheoryRequest{Source: api.Source{Text: text}})).Stationary.W1
+						w1 := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}})).Stationary.W1
 						b.ReportMetric(1e6*w1.Error/w1.Value, "ppm")
 					}
 				})
@@ -188,7 +188,7 @@ let n = 100
 chain z = [0.2 * onehot(i, n) + 0.5 * onehot(if(i == n, 1, i + 1), n) + 0.3 * onehot(if(i == 1, n, i - 1), n) for i in 1..n]
 state x = [0, 0]
 x += alpha * ([exp(sin(z^2)), z / n] - [1, 0.3; 0.3, 2] * x)`
-	s := must(Theory(TheoryRequest{Source: api.Source{Text: text}, Brief: true})).Stationary
+	s := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, Brief: true})).Stationary
 	if s.StationaryLaw == nil || !(math.Abs(s.W1.Value/1e-5/s.W1Constant-1) < 1e-5) {
 		t.Errorf("got %s", api.Encode(s))
 	}

@@ -10,8 +10,8 @@ import (
 	"monro/engine/reference"
 )
 
-func theoryOfText(text string) *TheoryResult {
-	return must(Theory(TheoryRequest{Source: api.Source{Text: text}, Quick: true}))
+func theoryOfText(text string) *api.TheoryResult {
+	return must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, Quick: true}))
 }
 
 func TestWideAndNarrowIntegrandsGiveTheirRoots(t *testing.T) {

@@ -7,37 +7,22 @@ import (
 	"monro/engine/theory/rates"
 )
 
-// Exponents is the part of a theory that a phase diagram draws, by observable. It is a small fraction of the whole.
-type Exponents struct {
-	Predicted map[string]PredictedExponent `json:"predicted"`
-	// LocalSlope holds the exact curves' slopes at the steps asked for.
-	LocalSlope map[string][]float64 `json:"localSlope,omitempty"`
-}
-
-// PredictedExponent is the rate of an observable that is a squared error.
-type PredictedExponent struct {
-	Exponent float64  `json:"exponent"`
-	Kind     api.Kind `json:"kind"`
-	Margin   float64  `json:"margin"`
-	Slowest  bool     `json:"slowest"` // whether its state is on the slowest time scale
-}
-
-// exponents derives no more of a theory than that part.
-func exponents(request TheoryRequest) (*Exponents, error) {
-	a, err := request.analyse()
+// exponents derives no more of a theory than its api.Exponents.
+func exponents(request api.TheoryRequest) (*api.Exponents, error) {
+	a, err := analyse(request)
 	if err != nil {
 		return nil, err
 	}
 	report := rates.Analyse(a, rates.Options{Bare: true})
-	r := &TheoryResult{Rates: report.Rates, Falling: report.Falling}
+	r := &api.TheoryResult{Rates: report.Rates, Falling: report.Falling}
 	if !request.Quick {
 		r.Exact, _ = exactMoments(a, request.At)
 	}
-	return new(r.exponents()), nil
+	return new(exponentsOf(r)), nil
 }
 
-func (r *TheoryResult) exponents() Exponents {
-	e := Exponents{Predicted: map[string]PredictedExponent{}}
+func exponentsOf(r *api.TheoryResult) api.Exponents {
+	e := api.Exponents{Predicted: map[string]api.PredictedExponent{}}
 	if r.Exact != nil {
 		e.LocalSlope = r.Exact.LocalSlope
 	}
@@ -48,7 +33,9 @@ func (r *TheoryResult) exponents() Exponents {
 	for state, rate := range r.Rates {
 		for ; rate != nil; rate = rate.Tracking {
 			for _, name := range rate.Observables {
-				e.Predicted[name] = PredictedExponent{rate.Exponent, rate.Kind, rate.Margin, slices.Contains(slowest, state)}
+				e.Predicted[name] = api.PredictedExponent{
+					Exponent: rate.Exponent, Kind: rate.Kind, Margin: rate.Margin, Slowest: slices.Contains(slowest, state),
+				}
 			}
 		}
 	}

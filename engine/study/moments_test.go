@@ -15,7 +15,7 @@ import (
 // followsExactCurves holds every observable of a simulation to its exact curve.
 func followsExactCurves(t *testing.T, text string, paths float64, at ...float64) {
 	t.Helper()
-	result := must(Theory(TheoryRequest{Source: api.Source{Text: text}, At: at, Brief: true}))
+	result := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, At: at, Brief: true}))
 	run := runOf(t, sampling(text, paths), last(at))
 	for _, o := range must(Check(api.Source{Text: text})).Observables {
 		if result.Exact == nil || result.Exact.Observables[o.Name] == nil {
@@ -54,12 +54,12 @@ func TestExactMomentsAgainstSimulation(t *testing.T) {
 }
 
 // theoryOfCase gives the theory of a model in testdata/false.
-func theoryOfCase(name string, at ...float64) *TheoryResult {
-	return must(Theory(TheoryRequest{Source: api.Source{Text: string(must(os.ReadFile("testdata/false/" + name + ".sa")))}, At: at, Brief: true}))
+func theoryOfCase(name string, at ...float64) *api.TheoryResult {
+	return must(Theory(api.TheoryRequest{Source: api.Source{Text: string(must(os.ReadFile("testdata/false/" + name + ".sa")))}, At: at, Brief: true}))
 }
 
 // detailOf returns the status and the detail of the first assumption with an identifier.
-func detailOf(r *TheoryResult, id api.AssumptionID) string {
+func detailOf(r *api.TheoryResult, id api.AssumptionID) string {
 	for _, a := range r.Assumptions {
 		if a.ID == id {
 			return fmt.Sprint(a.Status, ": ", a.Detail)
@@ -105,7 +105,7 @@ func TestPresetsFromTheFieldWithConstantSteps(t *testing.T) {
 		text := presetText("richardson-romberg") + "observe first = xbar\nobserve second = ybar"
 		run := runOf(t, sampling(text, 256), 1e5)
 		for name, state := range map[string]string{"first": "x", "second": "y"} {
-			law := must(Theory(TheoryRequest{Source: api.Source{Text: text}, State: state, Brief: true})).Stationary
+			law := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, State: state, Brief: true})).Stationary
 			agrees(t, name, last(run.Observables.Get(name).Mean), last(run.Observables.Get(name).Stderr), math.Sqrt(law.Alpha)*law.Moments[0])
 		}
 	})

@@ -13,7 +13,7 @@ import (
 )
 
 // ratesByObservable pairs each observable that is a squared error with its rate.
-func ratesByObservable(result *TheoryResult) map[string]*api.Rate {
+func ratesByObservable(result *api.TheoryResult) map[string]*api.Rate {
 	found := map[string]*api.Rate{}
 	for _, rate := range result.Rates {
 		for ; rate != nil; rate = rate.Tracking {
@@ -30,12 +30,12 @@ func ratesByObservable(result *TheoryResult) map[string]*api.Rate {
 func TestPresetsWithFallingStepsMatchTheirTheory(t *testing.T) {
 	const steps = 1e5
 	for _, preset := range presets.All() {
-		quick := must(Theory(TheoryRequest{Source: api.Source{Text: preset.Text}, Quick: true, Brief: true}))
+		quick := must(Theory(api.TheoryRequest{Source: api.Source{Text: preset.Text}, Quick: true, Brief: true}))
 		if quick.Falling == nil || quick.Falling.Scales[0].Exponent == 0 && len(quick.Rates) == 0 {
 			continue
 		}
 		t.Run(preset.Name, func(t *testing.T) {
-			theory := must(Theory(TheoryRequest{Source: api.Source{Text: preset.Text}, At: []float64{1e3, steps, 1e30}, Brief: true}))
+			theory := must(Theory(api.TheoryRequest{Source: api.Source{Text: preset.Text}, At: []float64{1e3, steps, 1e30}, Brief: true}))
 			run, predicted, held := runOf(t, sampling(preset.Text, 256), steps), ratesByObservable(theory), 0
 			var exact map[string][]float64
 			if theory.Exact != nil {
@@ -103,13 +103,13 @@ func TestRatesAgainstSimulation(t *testing.T) {
 		"Markov fast":   "chain z = [0.7, 0.3; 0.3, 0.7] | state x = 0 | state y = 0 | x += a * (z - x) | y += 2*b * (abs(x - 1.5) - y)",
 	} {
 		text = strings.ReplaceAll(common+text, " | ", "\n")
-		rate := must(Theory(TheoryRequest{Source: api.Source{Text: text}, At: []float64{1e3, 1e5}, Quick: true})).Rates["y"]
+		rate := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, At: []float64{1e3, 1e5}, Quick: true})).Rates["y"]
 		follows(t, name, rate, runOf(t, sampling(text, 512), 1e5).Observables.Get(rate.Observables[0]))
 	}
 }
 
 func TestTDCHasItsKnownLimit(t *testing.T) {
-	result := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("tdc")}, Quick: true}))
+	result := must(Theory(api.TheoryRequest{Source: api.Source{Text: presetText("tdc")}, Quick: true}))
 	rate := result.Rates["θ"]
 	if rate.Kind != api.Sharp || rate.Exponent != 1 || math.Abs(rate.Terms[0].Constant-9.289415) > 1e-6 {
 		t.Errorf("got %s", api.Encode(rate))
@@ -120,7 +120,7 @@ func TestTheTrackerLosesAsLongAsItsPresetSays(t *testing.T) {
 	cases := reference.TTSAScalars()
 	want := cases[slices.IndexFunc(cases, func(c reference.TTSAScalar) bool { return c.Name == "tracker_loses" })]
 	until := math.Pow(10, want.Milestones.TrackerNoWorse)
-	result := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("tracker-loses")}, At: []float64{until / 2, until}, Brief: true}))
+	result := must(Theory(api.TheoryRequest{Source: api.Source{Text: presetText("tracker-loses")}, At: []float64{until / 2, until}, Brief: true}))
 	plain, tracked := result.Exact.Observables["plain"], result.Exact.Observables["tracked"]
 	if harm := result.Rates["w"].Tracker.HarmUntil; tracked[0] < plain[0] || tracked[1] > 1.001*plain[1] || harm < until/2 || harm > until {
 		t.Errorf("plain %v, tracked %v, harm until %g", plain, tracked, harm)
@@ -129,7 +129,7 @@ func TestTheTrackerLosesAsLongAsItsPresetSays(t *testing.T) {
 
 func TestExponentsAloneAreThoseOfTheWholeTheory(t *testing.T) {
 	for _, name := range []string{"bias-tracker", "curved-separable", "tdc", "polyak-ruppert", "four-state"} {
-		request := TheoryRequest{Source: api.Source{Text: presetText(name)}, At: []float64{1e4}}
-		sameJSON(t, name, must(exponents(request)), must(Theory(request)).exponents())
+		request := api.TheoryRequest{Source: api.Source{Text: presetText(name)}, At: []float64{1e4}}
+		sameJSON(t, name, must(exponents(request)), exponentsOf(must(Theory(request))))
 	}
 }

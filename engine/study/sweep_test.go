@@ -81,7 +81,7 @@ func TestAnExactCellEqualsItsTheory(t *testing.T) {
 	text := presetText("bias-tracker")
 	request := api.SweepRequest{RunRequest: api.RunRequest{Sampling: sampling(text, 1)}, Over: over("rho", "0:1:3"), Exact: true, At: []float64{1e6}}
 	r := resultOf[SweepResult](newCrew(t, request, 2).finish())
-	sameJSON(t, "cell", r.Cells[1].Theory, must(Theory(TheoryRequest{Source: sampling(text, 1, "rho", 0.5).Source, At: request.At, Brief: true})))
+	sameJSON(t, "cell", r.Cells[1].Theory, must(Theory(api.TheoryRequest{Source: sampling(text, 1, "rho", 0.5).Source, At: request.At, Brief: true})))
 	if r.Partial {
 		t.Error("the sweep is not whole")
 	}

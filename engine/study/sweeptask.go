@@ -82,7 +82,7 @@ func (t *sweepTask) fail(err error) (float64, error) {
 
 func (t *sweepTask) derive(cell int, _ time.Time) (float64, error) {
 	p := t.plan
-	request := TheoryRequest{Source: p.source(cell), At: p.At, State: p.State, Direction: p.Direction, Quick: p.Quick, Brief: true}
+	request := api.TheoryRequest{Source: p.source(cell), At: p.At, State: p.State, Direction: p.Direction, Quick: p.Quick, Brief: true}
 	var answer any
 	var err error
 	if p.Exponents {

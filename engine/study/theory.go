@@ -22,68 +22,38 @@ import (
 	"monro/engine/theory/stationary"
 )
 
-// TheoryRequest asks for all that can be said of a model without simulating it.
-type TheoryRequest struct {
-	api.Source
-	At        []float64 `json:"at,omitempty"`        // the steps at which to give exact moments and asymptotes
-	State     string    `json:"state,omitempty"`     // for the stationary law; by default the first with a constant step
-	Direction []float64 `json:"direction,omitempty"` // to project it on; by default its first coordinate
-	Quick     bool      `json:"quick,omitempty"`     // leave out the exact law and the exact moments
-	Brief     bool      `json:"brief,omitempty"`     // leave out what is only for drawing
-	Mixing    bool      `json:"mixing,omitempty"`    // find the gap and the mixing curve of large chains too
-}
-
-// TheoryResult is the theory of a model. A part that does not apply is absent, and Assumptions says why.
-type TheoryResult struct {
-	Equilibrium api.Named[[]float64]   `json:"equilibrium"`
-	Chains      api.Named[api.ChainReport] `json:"chains"`
-	Assumptions []api.Assumption       `json:"assumptions"`
-	// ConstantStep lists the states that Stationary can be asked about.
-	ConstantStep []string             `json:"constantStep"`
-	Stationary   *Stationary          `json:"stationary,omitempty"`
-	Rates        map[string]*api.Rate `json:"rates,omitempty"`
-	Falling      *api.Falling         `json:"falling,omitempty"`
-	Exact        *api.ExactMeans      `json:"exact,omitempty"`
-}
-
-// Stationary describes the stationary law of one state with a constant step.
-type Stationary struct {
-	*stationary.Limit
-	*ExactLaw
-}
-
 // Theory derives the theory of a model from its text.
-func Theory(r TheoryRequest) (*TheoryResult, error) {
-	a, err := r.analyse()
+func Theory(r api.TheoryRequest) (*api.TheoryResult, error) {
+	a, err := analyse(r)
 	if err != nil {
 		return nil, err
 	}
 	m := a.Model
-	result := &TheoryResult{Chains: chainReports(m, r.chainDetail())}
+	result := &api.TheoryResult{Chains: chainReports(m, chainDetail(r))}
 	limit, assumptions, err := gaussianLimit(a, r.State, r.Direction, r.Brief)
 	if err != nil {
 		return nil, err
 	}
-	if result.note(assumptions...); limit != nil {
-		result.Stationary = &Stationary{Limit: limit, ExactLaw: &ExactLaw{}}
+	if note(result, assumptions...); limit != nil {
+		result.Stationary = &api.Stationary{GaussianLimit: limit.GaussianLimit}
 	}
 	if limit != nil && !r.Quick {
-		result.Stationary.ExactLaw, assumptions = exactLaw(m, limit, r.Brief)
-		result.note(assumptions...)
+		result.Stationary, assumptions = exactLaw(m, limit, r.Brief)
+		note(result, assumptions...)
 	}
 	report := rates.Analyse(a, rates.Options{At: r.At, Curves: !r.Brief})
 	result.Rates, result.Falling = report.Rates, report.Falling
-	result.note(report.Assumptions...)
-	result.addEquilibria(a)
-	result.note(moments.MeanSquares(m, !r.Quick)...)
+	note(result, report.Assumptions...)
+	addEquilibria(result, a)
+	note(result, moments.MeanSquares(m, !r.Quick)...)
 	if !r.Quick {
 		result.Exact, assumptions = exactMoments(a, r.At)
-		result.note(assumptions...)
+		note(result, assumptions...)
 	}
 	return result, nil
 }
 
-func (r TheoryRequest) analyse() (*local.Analysis, error) {
+func analyse(r api.TheoryRequest) (*local.Analysis, error) {
 	m, err := parse(r.Source)
 	if err != nil {
 		return nil, err
@@ -109,7 +79,7 @@ func checkAt(at []float64) error {
 }
 
 // chainDetail is the size of the largest chain to describe in full.
-func (r TheoryRequest) chainDetail() int {
+func chainDetail(r api.TheoryRequest) int {
 	switch {
 	case r.Mixing:
 		return math.MaxInt32
@@ -122,7 +92,7 @@ func (r TheoryRequest) chainDetail() int {
 }
 
 // note adds the assumptions that are new.
-func (r *TheoryResult) note(assumptions ...api.Assumption) {
+func note(r *api.TheoryResult, assumptions ...api.Assumption) {
 	for _, a := range assumptions {
 		if !slices.ContainsFunc(r.Assumptions, func(b api.Assumption) bool { return a.Detail == b.Detail && a.State == b.State }) {
 			r.Assumptions = append(r.Assumptions, a)
@@ -131,20 +101,20 @@ func (r *TheoryResult) note(assumptions ...api.Assumption) {
 }
 
 // addEquilibria gives each state its root, or says why it has none, and whether that of a constant step attracts.
-func (r *TheoryResult) addEquilibria(a *local.Analysis) {
+func addEquilibria(r *api.TheoryResult, a *local.Analysis) {
 	for i, state := range a.Model.States {
 		if root, err := a.Limit(i); err != nil {
-			r.note(theory.Reason(api.HasRoot, err).About(state.Name))
+			note(r, theory.Reason(api.HasRoot, err).About(state.Name))
 		} else {
 			r.Equilibrium.Add(state.Name, root)
 		}
 		if sys, err := a.Of(i); err == nil && stationary.Constant(sys.System, i) {
 			r.ConstantStep = append(r.ConstantStep, state.Name)
-			r.note(stationary.Stability(sys, i)...)
+			note(r, stationary.Stability(sys, i)...)
 		}
 	}
 	if len(r.Assumptions) == 0 && r.Falling == nil {
-		r.note(theory.Assume(api.Form, api.Fails, "no update has a step size: declare one with `step`"))
+		note(r, theory.Assume(api.Form, api.Fails, "no update has a step size: declare one with `step`"))
 	}
 }
 

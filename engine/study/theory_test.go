@@ -49,7 +49,7 @@ func TestLimitsMatchSimulation(t *testing.T) {
 	for name, dynamics := range beyondThePaper {
 		t.Run(name, func(t *testing.T) {
 			text := fmt.Sprintf("step alpha = %v\n%s\n", alpha, lines(dynamics))
-			limit := must(Theory(TheoryRequest{Source: api.Source{Text: text}, State: "x", Quick: true})).Stationary
+			limit := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, State: "x", Quick: true})).Stationary
 			first := "x"
 			if len(limit.Root) > 1 {
 				first = "x[1]"
@@ -81,7 +81,7 @@ func TestLimitsMatchTheExactLaw(t *testing.T) {
 		"chain w = [0, 1; 1, 0] | x += alpha * (b * w - x)",
 	} {
 		text := fmt.Sprintf("step alpha = %v | chain z = [0.7, 0.3; 0.1, 0.9] | noise b ~ bernoulli(0.2) | state x = 0 | %s", alpha, dynamics)
-		s := must(Theory(TheoryRequest{Source: api.Source{Text: lines(text)}, Brief: true})).Stationary
+		s := must(Theory(api.TheoryRequest{Source: api.Source{Text: lines(text)}, Brief: true})).Stationary
 		got := []float64{s.Moments[0] / math.Sqrt(alpha), s.Moments[1], s.W1.Value / math.Sqrt(alpha)}
 		if want := []float64{s.Bias[0], s.Variance, s.W1Constant}; !floats.EqualApprox(got, want, 2e-4) {
 			t.Errorf("%s: the exact law has the bias, variance and constant %v, and the limit %v", dynamics, got, want)
@@ -101,7 +101,7 @@ func TestTheoryHasTheKeysOfItsContract(t *testing.T) {
 			W1                                      struct{ Value float64 }
 		}
 	}
-	must(0, json.Unmarshal(api.Encode(must(Theory(TheoryRequest{Source: api.Source{Text: presetText("four-state")}}))), &got))
+	must(0, json.Unmarshal(api.Encode(must(Theory(api.TheoryRequest{Source: api.Source{Text: presetText("four-state")}}))), &got))
 	s := got.Stationary
 	summary := fmt.Sprintf("%.5g", []any{got.Equilibrium["x"], got.Chains["z"].Stationary, s.Jacobian, s.LongRunCovariance,
 		s.Covariance, s.Bias, s.W1Constant, s.W1.Value, s.Moments[1]})
@@ -116,7 +116,7 @@ func TestTheoryHasTheKeysOfItsContract(t *testing.T) {
 }
 
 func TestQuickTheoryLeavesOutTheExactLaw(t *testing.T) {
-	s := must(Theory(TheoryRequest{Source: api.Source{Text: presetText("four-state")}, Quick: true})).Stationary
+	s := must(Theory(api.TheoryRequest{Source: api.Source{Text: presetText("four-state")}, Quick: true})).Stationary
 	if s.SharpCorrection == nil || s.StationaryLaw != nil {
 		t.Errorf("got %s", api.Encode(s))
 	}
@@ -125,20 +125,20 @@ func TestQuickTheoryLeavesOutTheExactLaw(t *testing.T) {
 func TestOneStateFailingLeavesTheOthersTheirTheory(t *testing.T) {
 	text := lines(`step alpha = 0.01 | noise e ~ normal(0, 1) | state bad = 1 | state x = 0 | state best = 0
 		bad += alpha * (bad + e) | x += alpha * (2 + e - x) | best' = max(best, x^2) + 1 / (1 + best^2)`)
-	r := must(Theory(TheoryRequest{Source: api.Source{Text: text}, State: "x", Quick: true}))
+	r := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}, State: "x", Quick: true}))
 	if r.Stationary == nil || r.Stationary.Variance != 0.5 || r.Equilibrium.Get("x")[0] != 2 {
 		t.Fatalf("got %s", api.Encode(r))
 	}
 	if all := string(api.Encode(r.Assumptions)); !strings.Contains(all, `"state":"bad"`) || !strings.Contains(all, `"state":"best"`) {
 		t.Errorf("got %s, want a reason for each of the other states", all)
 	}
-	if r := must(Theory(TheoryRequest{Source: api.Source{Text: text}})); r.Stationary != nil {
+	if r := must(Theory(api.TheoryRequest{Source: api.Source{Text: text}})); r.Stationary != nil {
 		t.Errorf("got %s, want no limit for the first state", api.Encode(r.Stationary))
 	}
 }
 
 func TestTheoryRefusesRequestsThatMakeNoSense(t *testing.T) {
-	for want, r := range map[string]TheoryRequest{
+	for want, r := range map[string]api.TheoryRequest{
 		"no state y":       {State: "y"},
 		"got 2 numbers":    {Direction: []float64{1, 2}},
 		"not all 0":        {Direction: []float64{0}},

@@ -13,6 +13,9 @@ func TestTheSitesTypesAreCurrent(t *testing.T) {
 	if err != nil || len(files) == 0 {
 		t.Fatalf("got %d files, and %v", len(files), err)
 	}
+	if present, _ := os.ReadDir(results); len(present) != len(files) {
+		t.Errorf("site/lib/results has %d files, and engine/api gives %d", len(present), len(files))
+	}
 	for name, want := range files {
 		if got, _ := os.ReadFile(filepath.Join(results, name)); string(got) != want {
 			t.Errorf("site/lib/results/%s is stale: run go generate ./engine/api", name)

@@ -93,7 +93,7 @@ type theoryCommand struct {
 
 func (c *theoryCommand) Run() error {
 	return c.with(func(source api.Source) error {
-		result, err := study.Theory(study.TheoryRequest{
+		result, err := study.Theory(api.TheoryRequest{
 			Source: source, At: c.At, State: c.State, Direction: c.Direction, Quick: c.Quick, Mixing: c.Mixing,
 		})
 		if err != nil {

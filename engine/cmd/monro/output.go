@@ -69,7 +69,7 @@ func viewOf(result any) view {
 	case *study.SweepResult:
 		return sweepView{r}
 	default:
-		return theoryView{result.(*study.TheoryResult)}
+		return theoryView{result.(*api.TheoryResult)}
 	}
 }
 

@@ -10,11 +10,10 @@ import (
 	"strings"
 
 	"monro/engine/api"
-	"monro/engine/study"
 )
 
 // theoryView shows the headline of a theory. JSON and CSV hold all of it.
-type theoryView struct{ *study.TheoryResult }
+type theoryView struct{ *api.TheoryResult }
 
 func (v theoryView) sheet() sheet { return keysAndValues(v.TheoryResult) }
 
@@ -82,7 +81,7 @@ func (v theoryView) stationary() (rows sheet) {
 	if s.SharpCorrection != nil {
 		rows.add("w1Constant", s.W1Constant)
 	}
-	if s.ExactLaw != nil && s.StationaryLaw != nil {
+	if s.StationaryLaw != nil {
 		rows.add("w1", s.W1)
 		rows.add("moments", s.Moments)
 		rows.add("sine", s.Sine)

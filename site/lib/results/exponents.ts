@@ -1,10 +1,19 @@
+// Code generated from engine/api/exponents.go by `go generate ./engine/api`. DO NOT EDIT.
 import type { Maybe } from "./check.ts";
-import type { Rate } from "./rates.ts";
+import type { Kind } from "./rates.ts";
 
-/** What a cell of an exact sweep holds as its `theory` when only `exponents` are asked for, by observable. */
+/** Exponents is the part of a theory that a phase diagram draws, by observable. It is a small fraction of the whole. */
 export interface Exponents {
-  /** `slowest` says whether the observable's state is on the slowest time scale. */
-  predicted: Record<string, Pick<Rate, "exponent" | "kind" | "margin"> & { slowest: boolean }>;
-  /** The exact curves' slopes at each of `at`. */
+  predicted: Record<string, PredictedExponent>;
+  /** of the exact curves, at the steps asked for */
   localSlope?: Record<string, Maybe[]>;
+}
+
+/** PredictedExponent is the rate of an observable that is a squared error. */
+export interface PredictedExponent {
+  exponent: Maybe;
+  kind: Kind;
+  margin: Maybe;
+  /** whether its state is on the slowest time scale */
+  slowest: boolean;
 }

@@ -1,0 +1,32 @@
+package api
+
+// TheoryRequest asks for all that can be said of a model without simulating it.
+type TheoryRequest struct {
+	Source
+	At        []float64 `json:"at,omitempty"`        // the steps at which to give exact moments and asymptotes
+	State     string    `json:"state,omitempty"`     // for the stationary law; by default the first with a constant step
+	Direction []float64 `json:"direction,omitempty"` // to project it on; by default its first coordinate
+	Quick     bool      `json:"quick,omitempty"`     // leave out the exact law and the exact moments
+	Brief     bool      `json:"brief,omitempty"`     // leave out what is only for drawing
+	Mixing    bool      `json:"mixing,omitempty"`    // find the gap and the mixing curve of large chains too
+}
+
+// TheoryResult is the theory of a model. A part that does not apply is absent, and the assumptions say why.
+type TheoryResult struct {
+	Equilibrium  Named[[]float64]   `json:"equilibrium"` // the root of the mean field, by state
+	Chains       Named[ChainReport] `json:"chains"`
+	Assumptions  []Assumption       `json:"assumptions"`
+	ConstantStep []string           `json:"constantStep"` // the states whose stationary law can be asked for
+	Stationary   *Stationary        `json:"stationary,omitempty"`
+	Rates        map[string]*Rate   `json:"rates,omitempty"`
+	Falling      *Falling           `json:"falling,omitempty"`
+	Exact        *ExactMeans        `json:"exact,omitempty"` // at the steps asked for
+}
+
+// Stationary describes one state with a constant step: its limit, and its law at the model's own step size where
+// that can be computed.
+type Stationary struct {
+	GaussianLimit
+	*StationaryLaw
+	Gaussians
+}
