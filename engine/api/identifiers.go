@@ -29,6 +29,7 @@ const (
 
 // What one optional result needs.
 const (
+	OwnStep       AssumptionID = "own-step"
 	BiasKnown     AssumptionID = "bias"
 	SharpConstant AssumptionID = "sharp-constant"
 	ExactLaw      AssumptionID = "exact-law"
@@ -83,6 +84,7 @@ var assumptions = map[AssumptionID]Assumption{
 	Forgotten:     {Role: Needed, Name: "the start is forgotten"},
 	Internal:      {Role: Needed, Name: "no internal error"},
 
+	OwnStep:       {Role: Needed, Name: "a step size of its own", Scope: "rate"},
 	BiasKnown:     {Role: Needed, Name: "bias of order α", Scope: "bias"},
 	SharpConstant: {Role: Needed, Name: "sharp constant", Scope: "sharp constant"},
 	ExactLaw:      {Role: Needed, Name: "exact law", Scope: "exact law"},

@@ -172,7 +172,7 @@ func extrapolate(estimate func(h float64) ([]float64, error), h float64, seconds
 		}
 		above = row
 	}
-	if math.IsInf(least, 1) {
+	if !(least < tolerance.Derivative) {
 		return best, theory.Undecided(api.Smooth, "differences of the mean field did not settle on a derivative")
 	}
 	return best, nil

@@ -9,6 +9,32 @@ import (
 	"monro/engine/theory/tolerance"
 )
 
+// Symmetric returns expressions whose derivatives at the root are the means of the two sides of each kink, however it is
+// spelled. That of an `if` is otherwise the one of the branch that happens to be taken.
+func (r *Regularity) Symmetric(values []expr.Expr) []expr.Expr {
+	g := r.field.Model.Graph
+	return g.Rewrite(values, expr.KindsOf(expr.State), func(e expr.Expr, n expr.Node) expr.Expr {
+		if was := g.Node(e); n.Op == expr.Select && n.A != was.A && g.Bounds(was.A).Within(expr.Wholes(0, 1)) {
+			return g.Blend(n)
+		} else if n.Op == expr.Select || n.Op == expr.Pick {
+			n.A = was.A
+		} else if edge, ok := r.field.EdgeOf(e); ok && (n.Op == expr.Less || n.Op == expr.LessEq) && len(edge.Draws) == 0 && r.Touches(edge) {
+			apart := g.Binary(expr.Less, expr.Const(r.reach()), g.Unary(expr.Abs, edge.At))
+			branch, _ := g.Branch(n, g.Mul(apart, g.Unary(expr.Sign, edge.At)))
+			return branch
+		}
+		return g.Build(n)
+	})
+}
+
+// jacobianAt is Field.jacobian at a root, with the mean of the two sides of each kink through it.
+func (f *Field) jacobianAt(root *Root) (j, sizes [][]float64, err error) {
+	if root.OnEdge() && f.Pathwise > 0 {
+		f = f.analysis.newField(f.With(root.Symmetric(f.Increment)))
+	}
+	return f.jacobian(root.X, root.sides)
+}
+
 // maxKinks bounds the edges through a root whose sides are all combined.
 const maxKinks = 10
 
@@ -23,8 +49,9 @@ func (root *Root) Pieces(rows []int) ([][][]float64, bool) {
 		return nil, false
 	}
 	var changes []expr.Expr
+	symmetric := root.Symmetric(plain)
 	for i, branched := range g.Rewrite(plain, expr.KindsOf(expr.State), k.branch) {
-		changes = append(changes, g.Gradient(g.Sub(branched, plain[i]), f.Leaves)...)
+		changes = append(changes, g.Gradient(g.Sub(branched, symmetric[i]), f.Leaves)...)
 	}
 	n := len(root.X)
 	if len(k.sides) > maxKinks || n*n*n<<len(k.sides) > probeWork || k.unsplit {

@@ -11,6 +11,7 @@ import (
 	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/expect"
+	"monro/engine/theory/recursion"
 	"monro/engine/theory/tolerance"
 )
 
@@ -72,6 +73,11 @@ func (f *Field) noiseAt(root *Root) (*Noise, error) {
 	n.h, n.Conditional, n.V = n.Chain.Mean(means), n.Chain.Centre(means), n.Chain.Poisson(means)
 	if err := n.covariances(q); err != nil {
 		return nil, err
+	}
+	if !f.Additive() && slices.Contains(dense.Diagonal(n.OneStep), 0) { // noise that is 0 at the root must have a variance beside it too
+		if _, err := q.Verify(dense.Along(x, tolerance.Distinct, recursion.Scattered(len(x), 0))); err != nil && theory.Reason(api.Form, err).Status == api.Fails {
+			return nil, err
+		}
 	}
 	if f.Filter != nil && f.Filter.Autoregression != nil {
 		lags, err := f.Filter.Autoregression.Lags(x, n.h)

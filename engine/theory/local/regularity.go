@@ -80,6 +80,7 @@ func (r *Regularity) describeRows() {
 			r.Formula[v], r.HasFormula[v], r.Smoothness[v] = mean, true, max(r.Smoothness[v], r.Orders(mean)[0].Smoothness)
 		}
 	}
+	r.refuteSmoothness()
 }
 
 // formula is the mean of a row's curved terms.
@@ -93,6 +94,29 @@ func (r *Regularity) formula(row recursion.Row) (expr.Expr, bool) {
 		return 0, false
 	}
 	return g.FromPolynomial(g.LinearForm(mean[0], tolerance.AtRoot)), true
+}
+
+// refuteSmoothness looks for a kink that a density gives the mean field although no edge shows it, as where a function
+// of the draws turns back. It compares the slopes on the two sides of the root.
+func (r *Regularity) refuteSmoothness() {
+	const distance, clearly = 1e-7, 1e-2
+	f, u := r.field, recursion.Scattered(len(r.x), 2)
+	if f.Pathwise > 0 || r.sides != nil {
+		return
+	}
+	var h [3][]float64
+	for i := range h {
+		var err error
+		if h[i], err = f.continued(dense.Along(r.x, float64(i-1)*distance*max(1, dense.Largest(r.x)), u)); err != nil {
+			return
+		}
+	}
+	scale := dense.Distance(h[2], h[0])
+	for v := range r.x {
+		if r.Smoothness[v] > 1 && !r.HasFormula[v] && math.Abs(h[2][v]-2*h[1][v]+h[0][v]) > clearly*scale {
+			r.Smoothness[v] = 1
+		}
+	}
 }
 
 // Cleared is a root with 0 for the coordinates that are 0 but for rounding.
@@ -126,10 +150,13 @@ func (r *Regularity) EdgeVariables(v int) []int {
 		}
 	}
 	if len(edges) == 0 {
-		edges = values // it is a pole
+		edges = values // it is a pole, or a kink from a density
 	}
 	return r.field.VariablesIn(edges...)
 }
+
+// reach is the distance within which an edge passes through the root.
+func (r *Regularity) reach() float64 { return tolerance.OnEdge * max(1, dense.Largest(r.x)) }
 
 // value is an expression with the variables at the root.
 func (r *Regularity) value(e expr.Expr) expr.Expr { return r.values.Of(e).At(0) }
@@ -163,7 +190,7 @@ func (r *Regularity) locate(edges []recursion.Edge) {
 			if edge.Grid {
 				at = g.Sub(at, g.Unary(expr.Floor, g.Add(at, expr.Const(0.5))))
 			}
-			hit := g.Binary(expr.LessEq, g.Unary(expr.Abs, at), expr.Const(tolerance.OnEdge*max(1, dense.Largest(r.x))))
+			hit := g.Binary(expr.LessEq, g.Unary(expr.Abs, at), expr.Const(r.reach()))
 			owners, hits, gains = append(owners, edge.Edge), append(hits, hit), append(gains, gain)
 		}
 	}
@@ -196,7 +223,7 @@ func (r *Regularity) crossings(edge recursion.Edge, at expr.Expr) func(yield fun
 		generic, breaks, gain := map[expr.Expr]expr.Expr{}, []expr.Expr{at}, 0.0
 		for i, u := range recursion.Scattered(len(draws), 1) {
 			generic[draws[i].Leaf] = expr.Const(math.Abs(u))
-			points, order := densityBreaks(draws[i])
+			points, order := densityBreaks(g, at, draws[i])
 			var next []expr.Expr
 			for _, point := range points {
 				next = append(next, g.Substitute(breaks, map[expr.Expr]expr.Expr{draws[i].Leaf: expr.Const(point)})...)
@@ -214,21 +241,32 @@ func (r *Regularity) crossings(edge recursion.Edge, at expr.Expr) func(yield fun
 		for i := 0; len(draws) > 0 && i < len(breaks); i++ {
 			yield(breaks[i], gain)
 		}
-		if bounds := g.Bounds(at); len(draws) > 0 && edge.Jump && gain > 2 { // as for e², whose density is infinite at its end
+		if bounds := g.Bounds(at); edge.Jump && math.IsInf(gain, 1) { // as for e², whose density is infinite at its end
 			yield(expr.Const(min(math.Abs(bounds.Lo), math.Abs(bounds.Hi))), 0.5)
 		}
 	}
 }
 
-// densityBreaks lists where a density is not smooth, with the orders that integrating against it adds there.
-func densityBreaks(d model.Draw) (points []float64, order float64) {
-	switch d.Law {
+// densityBreaks lists the values of a draw at which the density of an expression of it may not be smooth, with the orders
+// that integrating adds there: the breaks of its own density, and where a kink or a jump that is linear in it lies.
+func densityBreaks(g *expr.Graph, e expr.Expr, d model.Draw) (points []float64, order float64) {
+	switch order = math.Inf(1); d.Law {
 	case model.Uniform:
-		return []float64{0, 1}, 1
+		points, order = []float64{0, 1}, 1
 	case model.Laplace:
-		return []float64{0}, 2
+		points, order = []float64{0}, 2
 	}
-	return nil, math.Inf(1)
+	for _, node := range g.OrderReading(expr.KindsOf(expr.Draw), e) {
+		edge, ok := g.EdgeOf(g.Node(node))
+		if !ok || g.Degree([]expr.Expr{edge.At}, []expr.Expr{d.Leaf})[0] != 1 {
+			continue
+		}
+		offset, slope := g.Substitute([]expr.Expr{edge.At}, map[expr.Expr]expr.Expr{d.Leaf: expr.Zero}), g.Derivative([]expr.Expr{edge.At}, d.Leaf)
+		if point := -offset[0].Value() / slope[0].Value(); dense.Finite(point) {
+			points, order = append(points, point), 1
+		}
+	}
+	return points, order
 }
 
 // hasPlateau reports whether an expression may be constant over a range of its continuous draws.

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -63,6 +64,9 @@ func (f *Field) findRoot() (*Root, error) {
 		}
 	}
 	root, err := f.describe(search, search.x, start)
+	if err == nil {
+		err = f.checkRead(root, free)
+	}
 	if err != nil || f.Affine {
 		return root, err
 	}
@@ -85,7 +89,11 @@ func (f *Field) describe(search *flow, x, start []float64) (root *Root, err erro
 	}
 	root = &Root{X: x, Regularity: f.regularityAt(x)}
 	var sizes [][]float64
-	if root.Jacobian, sizes, err = f.jacobian(x, root.sides); err != nil {
+	if root.Jacobian, sizes, err = f.jacobianAt(root); err != nil {
+		// With no derivative, the point is still a limit if the drift leads to it.
+		if isolated, _ := f.isFlat(x, dense.Identity(len(x))); isolated && theory.Reason(api.Form, err).ID == api.Smooth {
+			return &Root{X: x, unbalanced: err}, nil
+		}
 		return nil, err
 	}
 	if !dense.Finite(dense.LargestEntry(root.Jacobian)) {
@@ -152,6 +160,36 @@ func (f *Field) checkAveraging(root *Root, free []int) error {
 	return nil
 }
 
+// checkRead passes on that a state which is only read rests on a jump or a boundary. It fails if the free variables
+// can tell the sides of that apart, since their limit then turns on the share of the time that it spends on each.
+func (f *Field) checkRead(root *Root, free []int) error {
+	for _, state := range f.States {
+		vars := f.Variables(state)
+		if len(vars) == 0 || slices.Contains(free, vars[0]) {
+			continue
+		}
+		read, _ := f.analysis.Of(state) // begin has found its limit
+		_, unbalanced := read.Root()
+		if unbalanced == nil {
+			continue
+		}
+		root.unbalanced = reading(f.List(vars...), unbalanced)
+		onJump := func(edge recursion.Edge) bool { return edge.Jump && len(edge.Draws) == 0 && f.regularityAt(root.X).Touches(edge) }
+		if slices.ContainsFunc(f.EdgesIn(dense.Pick(f.Increment, free)...), onJump) ||
+			slices.ContainsFunc(dense.Pick(f.Rest, free), func(rest recursion.Rest) bool { return rest.StepInIncrement }) {
+			return root.unbalanced
+		}
+	}
+	return nil
+}
+
+// reading is the reason of a state that reads another.
+func reading(name string, err error) error {
+	reason := theory.Reason(api.HasRoot, err)
+	reason.Detail = fmt.Sprintf("it reads %s, and %s", name, reason.Detail)
+	return reason
+}
+
 // begin returns where to start, with the states that are only read at their own limits, and the variables to solve for.
 func (f *Field) begin() (start []float64, free []int, random bool, err error) {
 	g := f.Model.Graph
@@ -172,9 +210,7 @@ func (f *Field) begin() (start []float64, free []int, random bool, err error) {
 		if len(variables) > 0 && !f.Recursion.IsTotal(state) && len(f.Recursion.Closure(state)) < len(f.States) {
 			limit, err := f.analysis.Limit(state)
 			if err != nil {
-				reason := theory.Reason(api.HasRoot, err)
-				reason.Detail = fmt.Sprintf("it reads %s, and %s", own.Name, reason.Detail)
-				return nil, nil, false, reason
+				return nil, nil, false, reading(own.Name, err)
 			}
 			for _, v := range variables {
 				start[v] = limit[f.Coords[v]-own.Offset]

@@ -48,7 +48,7 @@ func (f *Field) slide(search *flow, root *Root, shift []float64) (err error) {
 	}
 	root.X = dense.Cleared(search.x, tolerance.Decimal*dense.Largest(search.x)) // long steps let rounding creep along the roots
 	root.Regularity = f.regularityAt(root.X)
-	root.Jacobian, _, err = f.jacobian(root.X, root.sides)
+	root.Jacobian, _, err = f.jacobianAt(root)
 	return err
 }
 

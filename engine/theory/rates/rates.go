@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/fault"
 	"monro/engine/theory"
@@ -73,8 +74,8 @@ func (a *analysis) add(fields *local.Analysis, state int) error {
 		return nil //nolint:nilerr // The theory of constant steps reports it.
 	}
 	vars := f.Variables(state)
-	if len(vars) == 0 {
-		return theory.Undecided(api.Form, "%s has no step size of its own, and so no rate is derived for it", name)
+	if len(vars) == 0 || f.Filter != nil && slices.ContainsFunc(f.Filter.Coords, func(c int) bool { return f.Model.StateOf(c) == state }) {
+		return theory.Undecided(api.OwnStep, "%s, or a part of it, has no step size of its own, and so no rate is derived for it", name)
 	}
 	if a.Falling == nil {
 		a.Falling = &api.Falling{Offset: a.offset, K: a.At}
@@ -133,11 +134,30 @@ func (a *analysis) describe(r *response, state int) *api.Rate {
 		}
 		a.describeRemainder(r, vars, rate)
 	}
+	r.addFixed(rate, state)
 	rate.Asymptote, rate.Observables = asymptote(rate, a.At, a.offset), r.squaredDistances(state, expr.Limit)
 	if rate.Tracking = r.tracking(rate, vars); rate.Tracking != nil {
 		rate.Tracking.Asymptote, rate.Tracking.Observables = asymptote(rate.Tracking, a.At, a.offset), r.squaredDistances(state, expr.Manifold)
 	}
 	return rate
+}
+
+// addFixed gives the vectors and matrices of a rate a 0 for each coordinate of the state that never changes.
+func (p *problem) addFixed(rate *api.Rate, state int) {
+	s := p.Model.States[state]
+	moving := dense.Where(len(s.Leaves), func(i int) bool { return slices.Contains(p.Coords, s.Offset+i) })
+	for _, decay := range []*api.Decay{rate.Mean, rate.RemainderMean} {
+		if decay != nil {
+			decay.Vector = dense.Scatter(len(s.Leaves), moving, decay.Vector)
+		}
+	}
+	if rate.Covariance != nil {
+		whole := dense.Zeros(len(s.Leaves), len(s.Leaves))
+		for i, row := range rate.Covariance {
+			whole[moving[i]] = dense.Scatter(len(s.Leaves), moving, row)
+		}
+		rate.Covariance = whole
+	}
 }
 
 // describeRemainder adds the normal form, and the tracker if there is one, and explains the rate by them.

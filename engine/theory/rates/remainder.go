@@ -86,7 +86,7 @@ func (p *problem) newExpansion(curved [][]int) *expansion {
 		e.Set(root[v], series.Monomial(expr.Const(x), 0))
 	}
 	atRoot := g.Substitute(p.Formula, expr.Pairs(p.Leaves, root))
-	slopes := g.Directional(atRoot, root, e.error)
+	slopes := g.Directional(g.Substitute(p.Symmetric(p.Formula), expr.Pairs(p.Leaves, root)), root, e.error)
 	for v, row := range g.Substitute(p.Formula, expr.Pairs(p.Leaves, moved)) {
 		e.rows = append(e.rows, g.Sub(g.Sub(row, atRoot[v]), slopes[v]))
 	}

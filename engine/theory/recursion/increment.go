@@ -70,6 +70,7 @@ func (s reader) drive(updates []expansion) error {
 			return theory.Failed(api.Form, "the step %s is not positive and finite", scale.Name)
 		}
 		rest := Rest{Neglected: math.Inf(1), Jumps: s.movingJumps(u.next)}
+		rest.StepInIncrement = lead.by == s.steps.late && len(s.steps.small.Expand(lead.Value)[0].Terms) > 1
 		if pieces = slices.Delete(pieces, at, at+1); !s.isWhole(u, scale, increment, pieces) {
 			rest.Terms, rest.Neglected = s.steps.terms(pieces), u.falling.Cut
 		}

@@ -64,6 +64,8 @@ type Rest struct {
 	Terms     []Term
 	Neglected float64 // the terms from this power of 1/k on are not known; +Inf if there are none
 	Jumps     []MovingJump
+	// StepInIncrement says that a falling step's increment holds a constant step, as when it reads x′ of such a state.
+	StepInIncrement bool
 }
 
 // Lasts reports whether a part of it never fades, being of a higher order in the constant steps.

@@ -37,6 +37,8 @@ const (
 	Eigenvalue = 1e-13
 	// Variance is the share of a second moment that rounding leaves of a variance of 0.
 	Variance = 1e-24
+	// Derivative is the largest estimated error of a derivative from differences that is used.
+	Derivative = 1e-4
 	// Symmetry is the error of a Jacobian from coarse differences.
 	Symmetry = 1e-7
 	// SphereMean is the standard error above which a mean over sampled directions is not used.
