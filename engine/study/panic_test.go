@@ -36,7 +36,7 @@ func TestAPanicFailsOneCall(t *testing.T) {
 	}
 	open := api.Encode(api.OpenRequest[*Plan]{Job: 1, Plan: plan, Shares: 1})
 	_, err = server.Call("open", open, nil)
-	if !errors.Is(err, fault.ErrInternal) || !strings.Contains(err.Error(), "study/contain_test.go:") || !strings.Contains(err.Error(), "a planted fault") {
+	if !errors.Is(err, fault.ErrInternal) || !strings.Contains(err.Error(), "study/panic_test.go:") || !strings.Contains(err.Error(), "a planted fault") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := server.Call("open", open, nil); err != nil {

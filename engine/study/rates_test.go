@@ -29,9 +29,9 @@ func ratesByObservable(result *api.TheoryResult) map[string]*api.Rate {
 // Where there is none, the simulation itself must be near the asymptote.
 func TestPresetsWithFallingStepsMatchTheirTheory(t *testing.T) {
 	const steps = 1e5
+	recorded := recordedTheory()
 	for _, preset := range presets.All() {
-		quick := must(Theory(api.TheoryRequest{Source: api.Source{Text: preset.Text}, Quick: true, Brief: true}))
-		if quick.Falling == nil || quick.Falling.Scales[0].Exponent == 0 && len(quick.Rates) == 0 {
+		if recorded[preset.Name]["rates"] == nil {
 			continue
 		}
 		t.Run(preset.Name, func(t *testing.T) {
@@ -51,7 +51,7 @@ func TestPresetsWithFallingStepsMatchTheirTheory(t *testing.T) {
 			}
 			for name, rate := range predicted {
 				if exact[name] != nil {
-					reaches(t, name, rate, -theory.Exact.LocalSlope[name][2])
+					reaches(t, preset.Name+" "+name, rate, -theory.Exact.LocalSlope[name][2])
 				} else {
 					follows(t, name, rate, run.Observables.Get(name))
 					held++
@@ -68,13 +68,13 @@ func TestPresetsWithFallingStepsMatchTheirTheory(t *testing.T) {
 func reaches(t *testing.T, name string, rate *api.Rate, exact float64) {
 	t.Helper()
 	tolerance := 0.002
-	if rate.Tracker != nil && rate.Tracker.HarmUntil > 1e10 {
-		tolerance = 0.1
+	if name == "tracker-loses tracked" {
+		tolerance = 0.06
 	}
 	if rate.Kind == api.Sharp {
 		exact += float64(rate.Terms[0].Logs) / math.Log(1e30)
 	}
-	if exact < rate.Exponent-tolerance || rate.Kind == api.Sharp && exact > rate.Exponent+tolerance {
+	if !(exact >= rate.Exponent-tolerance) || rate.Kind == api.Sharp && !(exact <= rate.Exponent+tolerance) {
 		t.Errorf("%s: predicted %s %v, but the exact exponent is %v", name, rate.Kind, rate.Exponent, exact)
 	}
 }
@@ -85,7 +85,7 @@ func follows(t *testing.T, name string, rate *api.Rate, o api.Observable) {
 	if total := rate.Asymptote.Total; total != nil && !(math.Abs(last(o.Mean)-total[1]) <= 0.1*total[1]+4*last(o.Stderr)) {
 		t.Errorf("%s: simulated %v ± %v, predicted %v", name, last(o.Mean), last(o.Stderr), total[1])
 	}
-	if -o.Slope.Low < rate.Exponent-0.05 || rate.Kind == api.Sharp && -o.Slope.High > rate.Exponent+0.05 {
+	if !(-o.Slope.Low >= rate.Exponent-0.05) || rate.Kind == api.Sharp && !(-o.Slope.High <= rate.Exponent+0.05) {
 		t.Errorf("%s: simulated the slope %+v, predicted %s %v", name, o.Slope, rate.Kind, rate.Exponent)
 	}
 }

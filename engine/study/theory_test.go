@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,6 +43,9 @@ var beyondThePaper = map[string]string{
 		x[a] += 2 * alpha * (a + e + 0.3 * x[a'] - x[a])`,
 }
 
+// withoutBias lists those whose bias is not derived, because a state with no step size is correlated with a factor of x.
+var withoutBias = []string{"a filter with a coloured input", "TD(λ)", "a trace that episodes reset"}
+
 // The averages of long paths estimate the stationary mean and mean square, which are the limits up to O(α).
 // The mean square is estimated well enough to see that term, so it is extrapolated from two step sizes.
 func TestLimitsMatchSimulation(t *testing.T) {
@@ -58,6 +62,9 @@ func TestLimitsMatchSimulation(t *testing.T) {
 				observe bias = m1 / alpha | observe square = m2 / alpha`, first, limit.Root[0], burnIn))
 			whole := runOf(t, sampling(text, paths), steps).Observables
 			half := runOf(t, sampling(text, paths, "alpha", alpha/2), steps).Observables.Get("square")
+			if (limit.Bias == nil) != slices.Contains(withoutBias, name) {
+				t.Fatalf("got the bias %v", limit.Bias)
+			}
 			if bias := whole.Get("bias"); limit.Bias != nil {
 				agrees(t, "bias", last(bias.Mean), last(bias.Stderr), limit.Bias[0])
 			}

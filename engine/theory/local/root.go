@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -174,7 +173,9 @@ func (f *Field) checkRead(root *Root, free []int) error {
 			continue
 		}
 		root.unbalanced = reading(f.List(vars...), unbalanced)
-		onJump := func(edge recursion.Edge) bool { return edge.Jump && len(edge.Draws) == 0 && f.regularityAt(root.X).Touches(edge) }
+		onJump := func(edge recursion.Edge) bool {
+			return edge.Jump && len(edge.Draws) == 0 && f.regularityAt(root.X).Touches(edge)
+		}
 		if slices.ContainsFunc(f.EdgesIn(dense.Pick(f.Increment, free)...), onJump) ||
 			slices.ContainsFunc(dense.Pick(f.Rest, free), func(rest recursion.Rest) bool { return rest.StepInIncrement }) {
 			return root.unbalanced

@@ -85,9 +85,9 @@ func (s Series) Split() (limit expr.Expr, rest Series, ok bool) {
 	return expr.Zero, s, true
 }
 
-// Powers leaves the terms from the first logarithm on to the unknown rest.
+// Powers leaves the terms from the first logarithm on, and those that are negligible, to the unknown rest.
 func (s Series) Powers() Series {
-	if at := slices.IndexFunc(s.Terms, func(t Term) bool { return t.Logs != 0 }); at >= 0 {
+	if at := slices.IndexFunc(s.Terms, func(t Term) bool { return t.Logs != 0 || t.Order > Negligible }); at >= 0 {
 		return Series{s.Terms[:at], s.Terms[at].Order}
 	}
 	return s
