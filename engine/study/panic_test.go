@@ -72,3 +72,12 @@ func TestAPanicFailsOneCell(t *testing.T) {
 		t.Errorf("got %s", api.Encode(cells))
 	}
 }
+
+func TestAPanicSpoilsOnePartOfTheTheory(t *testing.T) {
+	r := &api.TheoryResult{}
+	derivePart(r, func() []api.Assumption { panic("a planted fault") })
+	derivePart(r, func() []api.Assumption { return []api.Assumption{api.HasRoot.Found(api.Holds, "found")} })
+	if a := r.Assumptions; len(a) != 2 || a[0].ID != api.Internal || !strings.Contains(a[0].Detail, "a planted fault") || a[1].Detail != "found" {
+		t.Errorf("got %+v", a)
+	}
+}

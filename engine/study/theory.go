@@ -11,6 +11,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/expr"
+	"monro/engine/fault"
 	"monro/engine/model"
 	"monro/engine/syntax"
 	"monro/engine/theory"
@@ -28,29 +29,55 @@ func Theory(r api.TheoryRequest) (*api.TheoryResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := a.Model
-	result := &api.TheoryResult{Chains: chainReports(m, chainDetail(r))}
-	limit, assumptions, err := gaussianLimit(a, r.State, r.Direction, r.Brief)
+	result := &api.TheoryResult{}
+	var limit *stationary.Limit
+	derivePart(result, func() (found []api.Assumption) {
+		if limit, found, err = gaussianLimit(a, r.State, r.Direction, r.Brief); limit != nil {
+			result.Stationary = &api.Stationary{GaussianLimit: limit.GaussianLimit}
+		}
+		return found
+	})
 	if err != nil {
 		return nil, err
 	}
-	if note(result, assumptions...); limit != nil {
-		result.Stationary = &api.Stationary{GaussianLimit: limit.GaussianLimit}
+	derivePart(result, func() []api.Assumption {
+		result.Chains = chainReports(a.Model, chainDetail(r))
+		return nil
+	})
+	derivePart(result, func() []api.Assumption {
+		report := rates.Analyse(a, rates.Options{At: r.At, Curves: !r.Brief})
+		result.Rates, result.Falling = report.Rates, report.Falling
+		return report.Assumptions
+	})
+	for state := range a.Model.States {
+		derivePart(result, func() []api.Assumption { return addEquilibrium(result, a, state) })
 	}
-	if limit != nil && !r.Quick {
-		result.Stationary, assumptions = exactLaw(m, limit, r.Brief)
-		note(result, assumptions...)
+	if len(result.Assumptions) == 0 && result.Falling == nil {
+		note(result, theory.Assume(api.Form, api.Fails, "no update has a step size").Cured("declare one with `step`, as in step alpha = 0.01"))
 	}
-	report := rates.Analyse(a, rates.Options{At: r.At, Curves: !r.Brief})
-	result.Rates, result.Falling = report.Rates, report.Falling
-	note(result, report.Assumptions...)
-	addEquilibria(result, a)
-	note(result, moments.MeanSquares(m, !r.Quick)...)
-	if !r.Quick {
-		result.Exact, assumptions = exactMoments(a, r.At)
-		note(result, assumptions...)
-	}
+	derivePart(result, func() []api.Assumption { return moments.MeanSquares(a.Model, !r.Quick) })
+	derivePart(result, func() (found []api.Assumption) {
+		if limit != nil && !r.Quick {
+			result.Stationary, found = exactLaw(a.Model, limit, r.Brief)
+		}
+		return found
+	})
+	derivePart(result, func() (found []api.Assumption) {
+		if !r.Quick {
+			result.Exact, found = exactMoments(a, r.At)
+		}
+		return found
+	})
 	return result, nil
+}
+
+// derivePart adds one part to a result, with its assumptions. A panic becomes one of those, and spoils no other part.
+func derivePart(r *api.TheoryResult, part func() []api.Assumption) {
+	found, err := fault.Contain(func() ([]api.Assumption, error) { return part(), nil })
+	if err != nil {
+		found = []api.Assumption{theory.Reason(api.Internal, err)}
+	}
+	note(r, found...)
 }
 
 func analyse(r api.TheoryRequest) (*local.Analysis, error) {
@@ -100,22 +127,18 @@ func note(r *api.TheoryResult, assumptions ...api.Assumption) {
 	}
 }
 
-// addEquilibria gives each state its root, or says why it has none, and whether that of a constant step attracts.
-func addEquilibria(r *api.TheoryResult, a *local.Analysis) {
-	for i, state := range a.Model.States {
-		if root, err := a.Limit(i); err != nil {
-			note(r, theory.Reason(api.HasRoot, err).About(state.Name))
-		} else {
-			r.Equilibrium.Add(state.Name, root)
-		}
-		if sys, err := a.Of(i); err == nil && stationary.Constant(sys.System, i) {
-			r.ConstantStep = append(r.ConstantStep, state.Name)
-			note(r, stationary.Stability(sys, i)...)
-		}
+// addEquilibrium gives a state its root, or says why it has none, and whether that of a constant step attracts.
+func addEquilibrium(r *api.TheoryResult, a *local.Analysis, state int) (found []api.Assumption) {
+	name := a.Model.States[state].Name
+	if root, err := a.Limit(state); err != nil {
+		found = append(found, theory.Reason(api.HasRoot, err).About(name))
+	} else {
+		r.Equilibrium.Add(name, root)
 	}
-	if len(r.Assumptions) == 0 && r.Falling == nil {
-		note(r, theory.Assume(api.Form, api.Fails, "no update has a step size: declare one with `step`"))
+	if f, err := a.Of(state); err == nil && stationary.Constant(f.System, state) {
+		r.ConstantStep, found = append(r.ConstantStep, name), append(found, stationary.Stability(f, state)...)
 	}
+	return found
 }
 
 // gaussianLimit derives the limit of the named state, or of the first with a constant step, along a direction.

@@ -22,6 +22,7 @@ export type AssumptionID =
   | "expandable"
   | "start-forgotten"
   | "internal-error"
+  | "own-step"
   | "bias"
   | "sharp-constant"
   | "exact-law"
