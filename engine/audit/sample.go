@@ -92,7 +92,7 @@ func skewShift(skewness, n, z float64) float64 { return skewness / math.Sqrt(n) 
 // standard says how cautious an interval is.
 type standard struct {
 	z           float64 // standard errors on each side
-	leastFactor float64 // a limit is taken to be approached at least this fast: see limitOf
+	leastFactor float64 // a limit is taken to be approached at least this fast: see limitOf. 0 assumes nothing.
 }
 
 // interval is an estimate with its range.
@@ -116,11 +116,15 @@ func (s sample) interval(by standard) interval {
 //
 // The slowest such approach leaves change/(factor − 1) still to go after a change, in a direction that a turning point
 // may hide. The change over both stages is the better measured, so it sets the allowance, and its error joins that of
-// the last estimate. The last stage counts if it is clearly larger.
+// the last estimate. The last stage counts if it is clearly larger. Two corrections may partly cancel in a change, so
+// where no least factor is assumed, a change that is beyond doubt counts twice.
 func limitOf(first, second, last sample, factor float64, by standard) interval {
 	factor = max(factor, by.leastFactor)
 	early, late, both := combine(1, first, -1, second), combine(1, second, -1, last), combine(1, first, -1, last)
 	remainder := max(math.Abs(both.mean())/(factor*factor-1), (math.Abs(late.mean())-2*late.stderr())/(factor-1))
+	if by.leastFactor == 0 {
+		remainder += max(math.Abs(both.mean())-2*both.stderr(), 0) / (factor*factor - 1)
+	}
 	noise := by.z * both.stderr() / (factor*factor - 1)
 	below, above := last.margins(by.z)
 	value := last.mean()

@@ -22,13 +22,14 @@ import (
 )
 
 type options struct {
-	Monro   string  `default:"bin/monro" help:"The program whose theory is tried."`
-	Seeds   string  `default:"1:100" placeholder:"FIRST:LAST" help:"The seeds."`
-	Effort  float64 `default:"0.15" help:"Of each audit, as in monro audit. With 0, nothing is simulated."`
-	Workers int     `default:"${cores}" help:"How many models to try at once."`
-	Save    string  `placeholder:"DIRECTORY" help:"Write the models of faults here, in place of printing them."`
-	Claims  bool    `help:"List every claim that is unresolved."`
-	Print   bool    `help:"Only print the models."`
+	Monro    string  `default:"bin/monro" help:"The program whose theory is tried."`
+	Seeds    string  `default:"1:100" placeholder:"FIRST:LAST" help:"The seeds."`
+	Effort   float64 `default:"0.15" help:"Of each audit, as in monro audit. With 0, nothing is simulated."`
+	Workers  int     `default:"${cores}" help:"How many models to try at once."`
+	Save     string  `placeholder:"DIRECTORY" help:"Write the models of faults here, in place of printing them."`
+	Claims   bool    `help:"List every claim that is unresolved."`
+	Spelling uint64  `help:"With --print: which spelling. A trial takes 0 and 1."`
+	Print    bool    `help:"Only print the models."`
 }
 
 func main() {
@@ -49,7 +50,7 @@ func main() {
 	}
 	for seed := first; seed <= last; seed++ {
 		if o.Print {
-			fmt.Println(generator.Generate(seed, 0).Text)
+			fmt.Println(generator.Generate(seed, o.Spelling).Text)
 		} else {
 			seeds <- seed
 		}
