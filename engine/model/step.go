@@ -82,7 +82,7 @@ func (c *checker) lowersEveryPart(e *syntax.Expr) bool {
 	if e.Kind == syntax.Call {
 		return c.globals[e.Text] != nil || !c.builtins[e.Text].lazy
 	}
-	return e.Kind == syntax.Unary || e.Kind == syntax.Binary && strings.Contains("+-*/^", e.Text) && !c.isTransposition(e, c.everything())
+	return e.Kind == syntax.Unary || e.Kind == syntax.Binary && slices.Contains([]string{"+", "-", "*", "/", "^"}, e.Text) && !c.isTransposition(e, c.everything())
 }
 
 // constantsIn adds the named numbers that e reads to a list, as "lam = 0".

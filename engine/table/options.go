@@ -17,9 +17,12 @@ type Options struct {
 
 // The values of options.
 const (
-	Yes, No      = "yes", "no"
-	Point, Comma = "point", "comma"
-	Drop, Keep   = "drop", "keep"
+	Yes   = "yes"
+	No    = "no"
+	Point = "point"
+	Comma = "comma"
+	Drop  = "drop"
+	Keep  = "keep"
 )
 
 func (o Options) check() error {

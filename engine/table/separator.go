@@ -40,7 +40,7 @@ func sampleOf(lines []string) (sample []string) {
 	for _, fits := range []func(digits, letters int) bool{
 		func(digits, letters int) bool { return digits > letters },
 		func(digits, _ int) bool { return digits > 0 },
-		func(digits, letters int) bool { return letters > 0 },
+		func(_, letters int) bool { return letters > 0 },
 	} {
 		for _, line := range slices.Backward(lines) {
 			if len(sample) < most && fits(count(line, unicode.IsDigit), count(line, unicode.IsLetter)) {
