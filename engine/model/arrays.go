@@ -18,6 +18,14 @@ func (a call) inner() value {
 	return scalar(a.dot(x.items, y.items, a.at.Span))
 }
 
+// matmul is Python's @: the inner product of two vectors, and else the matrix product.
+func (a call) matmul() value {
+	if len(a.args[0].shape) == 1 && len(a.args[1].shape) == 1 {
+		return a.inner()
+	}
+	return a.multiply(a.at, a.args[0], a.args[1])
+}
+
 func (a call) norm() value {
 	x := a.args[0].items
 	if len(x) == 1 {

@@ -10,19 +10,27 @@ import (
 
 // Names that users bring from papers and from other languages.
 
-// addQualified lets np.tanh and its like name the built-ins that mean the same in those modules. Their reductions take
-// an axis, their indices count from 0 and their dot multiplies matrices, so those are left to advice.
+// addQualified lets np.tanh and its like name the built-ins that mean the same. It leaves out argmax, which counts from
+// 0 there, and round, which takes halves to the even side. A reduction has one argument, since a second is an axis.
 func addQualified(builtins map[string]*builtin) {
-	const alike = "pi abs sign sqrt exp expm1 log log1p sin cos tan sinh cosh tanh floor ceil outer trace eye"
+	const alike = "pi abs sign sqrt exp expm1 log log1p sin cos tan sinh cosh tanh sigmoid relu floor ceil sum mean prod" +
+		" outer trace diag transpose zeros ones eye linalg.norm linalg.inv linalg.pinv linalg.solve"
+	members := map[string]*builtin{
+		"maximum": builtins["max"], "minimum": builtins["min"], "clip": builtins["clamp"], "where": builtins["if"],
+		"linalg.cholesky": builtins["chol"], "dot": function("dot(a, b)", "", call.matmul), "matmul": function("matmul(a, b)", "", call.matmul),
+		"max": new(*builtins["max"]).taking(1, 1), "min": new(*builtins["min"]).taking(1, 1),
+	}
+	for member := range strings.FieldsSeq(alike) {
+		members[member] = builtins[strings.TrimPrefix(member, "linalg.")]
+	}
 	for _, module := range []string{"np.", "numpy.", "jnp.", "torch.", "math.", "Math."} {
-		for name := range strings.FieldsSeq(alike) {
-			builtins[module+name] = builtins[name]
+		for member, b := range members {
+			builtins[module+member] = b
 		}
 	}
-	for _, name := range []string{"torch.sigmoid", "torch.relu", "jax.nn.sigmoid", "jax.nn.relu", "jax.nn.softplus"} {
-		builtins[name] = builtins[name[strings.LastIndex(name, ".")+1:]]
-	}
 }
+
+func isQualified(name string) bool { return strings.Contains(name, ".") }
 
 // renamed has the names that other languages give to built-ins.
 var renamed = map[string]string{
@@ -54,14 +62,14 @@ func (c *checker) adviseOnBorrowed(name string, use syntax.Span, s scope) (advic
 		return fmt.Sprintf(": write %s for its value at step k and %[1]s' for the next, or %[1]s[%s] for an entry", base, counter), ""
 	case counter != "" && (c.global(base+"_0", s) != nil || c.global(base+"0", s) != nil):
 		return fmt.Sprintf(": a state and its start have one name, as in state %s = …", base), ""
+	case counter != "" && c.global(syntax.OtherSpelling(base), s) != nil:
+		return "; did you mean " + syntax.OtherSpelling(base) + "?", syntax.OtherSpelling(base)
 	case renamed[member] != "":
 		return "; did you mean " + renamed[member] + "?", renamed[member]
 	case rephrased[member] != "":
 		return "; did you mean " + rephrased[member] + "?", ""
 	case member != name && strings.HasPrefix(member, "arg") && c.builtins[member] != nil:
 		return "; did you mean " + member + ", which counts from 1?", member
-	case member != name && (member == "min" || member == "max"): // whose second argument would be an axis
-		return "; did you mean " + member + "(v)?", ""
 	case member != name && c.builtins[member] != nil:
 		return "; did you mean " + c.builtins[member].Usage + "?", member
 	}

@@ -120,10 +120,7 @@ func (c *checker) binary(e *syntax.Expr, s scope) value {
 	b := c.lower(e.Args[1], s)
 	switch e.Text {
 	case "@":
-		if len(a.shape) == 1 && len(b.shape) == 1 {
-			return call{c, e, s, []value{a, b}}.inner()
-		}
-		return c.multiply(e, a, b)
+		return call{c, e, s, []value{a, b}}.matmul()
 	case "..":
 		first := c.whole(a, e.Args[0], "the start of a range", -maxWhole, maxWhole)
 		last := c.whole(b, e.Args[1], "the end of a range", first, maxWhole)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,33 +77,55 @@ func (c *checker) resolve(e *syntax.Expr, s scope) {
 	if found == nil {
 		return
 	}
-	span := found.Span
-	if found.Kind == syntax.Call && c.File.Text[span.Start] != '(' {
-		span.End = span.Start + len(found.Text)
-	}
-	advice, meant := c.adviseOn(found.Text, span, where, "")
-	c.fail(span, "%s", c.withRenamed(syntax.Excerpt(found.Text)+" is not defined"+advice, e, found.Text, meant))
+	span := c.spanOfName(found)
+	advice, _ := c.adviseOn(found.Text, span, where, "")
+	c.fail(span, "%s", c.withRenamed(syntax.Excerpt(found.Text)+" is not defined"+advice, e, c.corrections(e, s)))
 }
 
-// withRenamed adds to a message the line of e, with one name in place of another. Without a new name it adds nothing.
-func (c *checker) withRenamed(message string, e *syntax.Expr, old, name string) string {
-	line := syntax.LineAt(c.File.Text, e.Span.Start)
-	if name == "" || e.Span.End > line.End {
+func (c *checker) spanOfName(e *syntax.Expr) syntax.Span {
+	if e.Kind == syntax.Call && c.File.Text[e.Span.Start] != '(' {
+		return syntax.Span{Start: e.Span.Start, End: e.Span.Start + len(e.Text)}
+	}
+	return e.Span
+}
+
+// corrections maps each unknown name in e to the one that was meant. It is nil unless all of a few can be corrected.
+func (c *checker) corrections(e *syntax.Expr, s scope) map[string]string {
+	const most = 8
+	names := map[string]string{}
+	for range most {
+		found, where := c.unknown(e, s)
+		if found == nil {
+			return names
+		}
+		if _, names[found.Text] = c.adviseOn(found.Text, c.spanOfName(found), where, ""); names[found.Text] == "" {
+			break
+		}
+		s = s.with(found.Text, value{})
+	}
+	return nil
+}
+
+// withRenamed adds to a message the statement whose value is e, with some names replaced.
+func (c *checker) withRenamed(message string, e *syntax.Expr, names map[string]string) string {
+	i := slices.IndexFunc(c.File.Statements, func(s *syntax.Statement) bool { return s.Value == e && s.Keyword != "run" })
+	if names == nil || i < 0 {
 		return message
 	}
 	var renamed func(e *syntax.Expr) *syntax.Expr
 	renamed = func(e *syntax.Expr) *syntax.Expr {
-		changed := *e
-		if e.Text == old && e.Kind != syntax.Quoted {
-			changed.Text = name
+		changed := &syntax.Expr{Kind: e.Kind, Text: e.Text}
+		if e.Kind != syntax.Quoted {
+			changed.Text = cmp.Or(names[e.Text], e.Text)
 		}
-		changed.Args = nil
 		for _, arg := range e.Args {
 			changed.Args = append(changed.Args, renamed(arg))
 		}
-		return &changed
+		return changed
 	}
-	return syntax.WithLine(message, c.File.Text[line.Start:e.Span.Start]+renamed(e).String()+c.File.Text[e.Span.End:line.End])
+	statement := *c.File.Statements[i]
+	statement.Value = renamed(e)
+	return syntax.WithLine(message, statement.String())
 }
 
 // adviseOn says what may have been meant by a name that is not defined, and gives the name to put in its place, if any.
@@ -129,7 +152,7 @@ func (c *checker) adviseOn(name string, use syntax.Span, s scope, otherwise stri
 		known = append(known, n.Name)
 	}
 	if len(name) > 1 {
-		known = append(known, slices.Sorted(maps.Keys(c.builtins))...)
+		known = append(known, slices.DeleteFunc(slices.Sorted(maps.Keys(c.builtins)), isQualified)...)
 	} else { // any letter is one change from any other
 		known = slices.DeleteFunc(known, func(n string) bool { return len(n) == 1 && n[0]|' ' != name[0]|' ' })
 	}

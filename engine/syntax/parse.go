@@ -249,6 +249,8 @@ func (p *parser) definition(s *Statement) {
 	case among("noise"):
 		p.need("~")
 	case among("chain", "state") && p.skip("~"):
+	case among("step") && p.is("("):
+		p.expected(fmt.Sprintf("=, as in step %s = 1 / (k + 1): a step size reads k by itself", s.Name))
 	case among("observe") && !p.is("="):
 		p.expected("=, as in observe size = norm(x)")
 	default:

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -89,6 +90,12 @@ func (p *parser) refuseAdjacent(left *Expr) {
 	}
 	span := left.Span.To(p.token.span)
 	switch {
+	case left.Kind == Name && slices.Contains(functions, first):
+		p.fail(span, "got %s and then %s: a function's argument goes in brackets, as in %[1]s(%[2]s)", first, second)
+	case first == "lambda" && p.peek() == ':':
+		p.fail(span, "got lambda %s:, want a line let f(%[1]s) = … to define a function", second)
+	case left.Kind == Number && p.token.kind == numberToken && len(second) == len("000") && !p.inArray:
+		p.fail(span, "got %s and then %s: write a large number without spaces, or as %[1]s_%[2]s", first, second)
 	case p.inArray:
 		p.fail(span, "got %s and then %s: separate entries with commas and rows with semicolons, or write %[1]s * %[2]s", first, second)
 	case strings.ContainsAny(p.text[p.before.span.End:p.token.span.Start], "\r\n"):

@@ -14,8 +14,8 @@ import (
 // longestRespelled is the length in bytes beyond which a line is not shown in a message.
 const longestRespelled = 300
 
-// LineAt is the span of the line that holds an offset, without its end.
-func LineAt(text string, offset int) Span {
+// lineAt is the span of the line that holds an offset, without its end.
+func lineAt(text string, offset int) Span {
 	end := len(text)
 	if n := strings.IndexAny(text[offset:], "\r\n"); n >= 0 {
 		end = offset + n
@@ -40,7 +40,7 @@ func WithLine(message, line string) string {
 
 // showRespelled improves an error whose line can be translated. The statements are those above it.
 func showRespelled(err *Error, text string, above []*Statement) {
-	span := LineAt(text, err.Span.Start)
+	span := lineAt(text, err.Span.Start)
 	if span.End-span.Start > longestRespelled {
 		return
 	}
@@ -51,7 +51,7 @@ func showRespelled(err *Error, text string, above []*Statement) {
 		return
 	}
 	message := err.Message
-	if r.counter != "" { // whatever the parser made of it
+	if r.renamed { // whatever the parser made of it
 		message = "the value at step k goes by its bare name, and the next by a prime"
 	}
 	if shown := WithLine(message, line); shown != message {
@@ -134,6 +134,9 @@ var signs = map[string]string{
 // silent are the commands that only set type.
 var silent = strings.Fields(`\left \right \big \Big \bigl \bigr \Bigl \Bigr \, \; \! \quad \\ \( \) \[ \] \displaystyle`)
 
+// functions are those that mathematics writes without brackets.
+var functions = strings.Fields("sqrt exp ln log sin cos tan sinh cosh tanh min max")
+
 // fonts are the commands whose argument is a name.
 var fonts = strings.Fields(`\mathrm \mathbf \boldsymbol \bm \text \operatorname \vec`)
 
@@ -141,6 +144,7 @@ var fonts = strings.Fields(`\mathrm \mathbf \boldsymbol \bm \text \operatorname 
 type respeller struct {
 	above   []*Statement
 	changed bool
+	renamed bool // the left side had a name of its own for the next value
 	// Of an update whose left side is indexed by the step, as in x[k+1] = or x_n =: the letter, and whether it stands alone.
 	counter string
 	behind  bool
@@ -171,10 +175,16 @@ func (r *respeller) line(pieces []piece) string {
 	for _, counter := range counters {
 		index := strings.TrimLeft(plainly(pieces[1:at]), "_^")
 		if !slices.Contains(Keywords, pieces[0].text) && (index == counter || index == counter+"+1") && r.keyword(counter) == "" {
-			r.counter, r.behind, r.changed = counter, index == counter, true
+			r.counter, r.behind, r.changed, r.renamed = counter, index == counter, true, true
 		}
 	}
 	left, right := r.sequence(pieces[:at], false), r.sequence(pieces[at+1:], false)
+	if r.counter != "" {
+		return pieces[0].text + "' = " + right
+	}
+	if base := strings.TrimSuffix(strings.TrimSuffix(left, "_next"), "_new"); r.keyword(left) == "" && r.keyword(base) == "state" {
+		left, r.renamed = base, true
+	}
 	if r.keyword(left) == "state" {
 		if op == "*=" || op == "/=" {
 			right = left + op[:1] + "(" + right + ")"
@@ -250,6 +260,8 @@ func (r *respeller) operand(pieces []piece) (text string, rest []piece) {
 			return text, rest
 		case next.text == "T":
 			text, rest = "transpose("+text+")", rest[2:]
+		case len(rest) > 2 && rest[2].text == "(" && next.text == "dot":
+			text, rest, r.changed = "("+text+"@("+r.sequence(rest[2].inside, false)+"))", rest[3:], true
 		case len(rest) > 2 && rest[2].text == "(": // a method
 			text, rest, r.changed = next.text+"("+text+","+r.sequence(rest[2].inside, false)+")", rest[3:], true
 		default:
@@ -319,6 +331,9 @@ func (r *respeller) command(command string, rest []piece) (string, []piece) {
 	r.changed = true
 	switch {
 	case name == "frac" || name == "dfrac" || name == "tfrac":
+		if digits := rest[0].text; len(digits) == 2 && isDigit(rune(digits[0])) { // \frac12
+			return "(" + digits[:1] + "/" + digits[1:] + ")", rest[1:]
+		}
 		top, rest := r.primary(rest)
 		bottom, rest := r.primary(rest)
 		return "(" + top + "/" + bottom + ")", rest
@@ -334,7 +349,7 @@ func (r *respeller) command(command string, rest []piece) (string, []piece) {
 			name = greek[name]
 		}
 		return r.named(word(append([]piece{{text: name}}, rest...)))
-	case name == "ln" || name == "√" || slices.Contains([]string{"sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max"}, name):
+	case name == "√" || slices.Contains(functions, name):
 		argument, rest := r.operand(rest)
 		if !strings.HasPrefix(argument, "(") {
 			argument = "(" + argument + ")"
@@ -356,8 +371,8 @@ func (r *respeller) named(name string, rest []piece) (string, []piece) {
 		index, after = plainly(rest[0].inside), rest[1:]
 	}
 	keyword := r.keyword(name)
-	if ahead, isStep := r.stepsAhead(index); isStep && slices.Contains([]string{"state", "average", "chain", "step", "noise", "let"}, keyword) {
-		if ahead && keyword != "noise" {
+	if ahead, isStep := r.stepsAhead(index); isStep && keyword != "param" && keyword != "function" && (keyword != "" || greek[name] != "") {
+		if ahead && keyword != "noise" && keyword != "" {
 			name += "'"
 		}
 		return name, after

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -231,7 +232,7 @@ func (s *scanner) refuse() {
 		fail(span, "got a byte that is not UTF-8 text: save the file as UTF-8")
 	}
 	if advice, ok := borrowed[r]; ok {
-		fail(span, "got %q, which is not part of the language: %s", r, advice)
+		fail(span, "got %s, which is not part of the language: %s", strings.Replace(strconv.QuoteRune(r), `\\`, `\`, 1), advice)
 	}
 	fail(span, "got %q (%U), which is not part of the language", r, r)
 }

@@ -57,7 +57,7 @@ func dropSubscripts(statements []*Statement) {
 		switch e.Kind {
 		case For:
 			defined[e.Text] = true
-		case Name, Prime:
+		case Name, Prime, Call:
 			uses = append(uses, e)
 		}
 		for _, arg := range e.Args {
@@ -97,7 +97,7 @@ func dropSubscripts(statements []*Statement) {
 		}
 	}
 	for _, e := range uses {
-		if base, found := strings.CutSuffix(e.Text, "ᵀ"); found && !defined[e.Text] && defined[bare(base)] {
+		if base, found := strings.CutSuffix(e.Text, "ᵀ"); found && e.Kind != Call && !defined[e.Text] && defined[bare(base)] {
 			*e = Expr{Kind: Call, Span: e.Span, Text: "transpose", Args: []*Expr{{Kind: e.Kind, Span: e.Span, Text: bare(base)}}}
 		} else {
 			e.Text = bare(e.Text)

@@ -13,6 +13,16 @@ var greek = map[string]string{
 	"Gamma": "Γ", "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π", "Sigma": "Σ", "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω",
 }
 
+// OtherSpelling gives α for alpha and alpha for α, and "" for any other name.
+func OtherSpelling(name string) string {
+	for word, letter := range greek {
+		if letter == name {
+			return word
+		}
+	}
+	return greek[name]
+}
+
 // Suggest returns "; did you mean …?" with the known name that is nearest in spelling, or "" if none is near.
 func Suggest(name string, known []string) string {
 	if best := Nearest(name, known); best != "" {

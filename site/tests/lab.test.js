@@ -258,7 +258,7 @@ test("a table is pasted, dropped or chosen, and the page says what it skipped", 
   await shows(page, ".table-preview ul", "Skipped column 1");
   await press(page, "Use the table");
   const { source } = await runWhere(page, startsAt(0.25));
-  assert.deepEqual(source.parameters.P.flat(), [0.75, 0.25, 0.5, 0.5]);
+  assert.deepEqual(source.parameters.P.rows.flat(), [0.75, 0.25, 0.5, 0.5]);
 
   await press(page, "Unload the table in P");
   await runWhere(page, startsAt(0));
