@@ -13,7 +13,8 @@ import { bundleNotices } from "./notices.ts";
  * and each has its own rules for such files, but all of them follow an import.
  */
 function engineAsModule(engine: string): Plugin {
-  const contents = `export const readPacked = async () => (await import(${JSON.stringify(resolve(engine))})).default;`;
+  const contents = `import { platform } from "./platform.ts";
+    export const readPacked = async () => platform.fromBase64((await import(${JSON.stringify(resolve(engine))})).default);`;
   return {
     name: "engine-as-module",
     setup: (plugin) => plugin.onLoad({ filter: /engine[\\/]packed\.ts$/ }, () => ({ contents })),
@@ -29,7 +30,7 @@ export async function writeLibrary(folder: string): Promise<void> {
     chunkNames: "assets/[name]-[hash]",
     splitting: true,
     metafile: true,
-    loader: { ...common.loader, ".bin": "binary" },
+    loader: { ...common.loader, ".bin": "base64" },
     plugins: [...common.plugins, engineAsModule(await buildEngine())],
     define: constants({ WORKER: await bundleWorker() }),
   });

@@ -17,6 +17,8 @@ type Receive = (message: FromWorker) => void;
 interface Platform {
   cores: number;
   read(url: URL): Promise<Uint8Array>;
+  /** Decodes natively, since a loop in a cold script would delay the start. */
+  fromBase64(text: string): Promise<Uint8Array>;
   spawn(receive: Receive): Thread;
   /** Starts the worker in a process of its own. Node's WebGPU ends its process if its thread ends in the middle of work. */
   spawnApart?(receive: Receive): Thread;
@@ -31,6 +33,9 @@ function page(): Platform {
       const response = await fetch(url);
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
       return new Uint8Array(await response.arrayBuffer());
+    },
+    fromBase64(text) {
+      return this.read(new URL(`data:;base64,${text}`));
     },
     spawn(receive) {
       const worker = new Worker(script, { name: "monro" });
@@ -56,12 +61,14 @@ function node(): Platform {
   }
   // Not imports, which would trouble a bundler that builds for a page.
   const { readFile } = process.getBuiltinModule("node:fs/promises");
+  const { Buffer } = process.getBuiltinModule("node:buffer");
   const { availableParallelism } = process.getBuiltinModule("node:os");
   const { Worker } = process.getBuiltinModule("node:worker_threads");
   const script = `const self = require("node:worker_threads").parentPort;${WORKER}`;
   return {
     cores: availableParallelism(),
     read: readFile,
+    fromBase64: async (text) => Buffer.from(text, "base64"),
     spawn(receive) {
       // The parent's flags, such as --input-type=module, would change how the script is read.
       const worker = new Worker(script, { eval: true, execArgv: [] });
