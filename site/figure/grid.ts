@@ -42,6 +42,8 @@ function standIn({ values }: Heat, i: number, j: number): number | null {
 }
 
 export function heatMarks(heat: Heat, frame: Frame): Primitive[] {
+  // With no cell done, each would search the whole grid for a colour.
+  if (heat.values.every((row) => row.every((value) => value === undefined))) return [];
   const xs = cellEdges(frame.x.log, heat.x).map(frame.x.to);
   const ys = cellEdges(frame.y.log, heat.y).map(frame.y.to);
   const fraction = makeScale(false, colorDomain(heat), [0, 1]).to;

@@ -251,18 +251,22 @@ test("a paused run is marked as partial in every export, and its command stops w
   }
 });
 
-test("a mean of only some paths gives their count, and unfinished laws and sweeps are marked", async (t) => {
+test("an unfinished law is marked as partial", async (t) => {
   const text = "step alpha = 1e-4 in [1e-5, 1e-4] log\nnoise e ~ normal(0, 1)\nstate x = 0\nx += alpha * (e - x)";
   const page = await open(t, { text, view: "law", paths: 1e6, steps: 1 });
   await shows(page, ".law-facts .note", "Sampled:");
   await press(page, "Pause");
   await marked(t, page, "density", /\d+ of 1000000 paths are sampled/);
+});
 
-  const sweep = await open(t, { view: "phase", paths: 64, steps: 1e5, options: { phase: "simulated", cells: 60 } });
+test("an unfinished sweep is marked as partial", async (t) => {
+  const sweep = await open(t, { view: "phase", paths: 64, steps: 1e6, hidden: true, options: { cells: 60 } });
   await shows(sweep, ".figure-title", "(partial)");
   await press(sweep, "Pause");
   await marked(t, sweep, "section", /\d+ of 3600 cells are done/);
+});
 
+test("a mean of only some paths gives their count, and is marked as partial", async (t) => {
   const wide = "noise e[200] ~ normal(0, 1)\nstate x = zeros(200)\nx += e\nobserve first = x[1]";
   const crowd = await open(t, { text: wide, view: "run", paths: 1e6, steps: 100, hidden: true });
   await runWhere(crowd, ({ k }) => k.length > 1);

@@ -114,7 +114,7 @@ export function DistanceView({ lab }: ViewProps): JSX.Element {
       ...(revealed ? [["sweep", "--over", axes.exact, "--exact", ...flagsOf(projection)]] : []),
       ...(sampling ? [["sweep", "--over", axes.sampled, "--measure", "law", ...flagsOf(projection)]] : []),
     ]),
-    partial: exact.busy || sampled.busy ? "the sweep over the step size is unfinished" : undefined,
+    unfinished: { exact: exact.busy, sampled: sampled.busy },
   };
 
   const controls = (

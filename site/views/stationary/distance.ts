@@ -19,8 +19,8 @@ export interface Distances {
   alpha: number;
   range: readonly [number, number];
   calls: string[][];
-  /** Set while the sweeps are unfinished. */
-  partial?: string;
+  /** Which sweeps have cells still to come. */
+  unfinished: { exact: boolean; sampled: boolean };
 }
 
 /** The constant in W1 ≈ constant·√α, unless it is nothing beside the law's scale. */
@@ -120,7 +120,7 @@ function layersOf(series: Series, power: number, many: boolean): Layer[] {
 }
 
 function figure(distances: Distances, power: number, label: Text, text: Pick<Description, "title" | "caption">) {
-  const { series, alpha, range, calls, partial } = distances;
+  const { series, alpha, range, calls, unfinished } = distances;
   const layers = series.flatMap((one) => layersOf(one, power, series.length > 1));
   if (layers.length === 0) return null;
   return {
@@ -140,7 +140,7 @@ function figure(distances: Distances, power: number, label: Text, text: Pick<Des
       ...layers,
     ],
     calls,
-    partial,
+    partial: unfinished.exact || unfinished.sampled ? "the sweep over the step size is unfinished" : undefined,
     aspect: 1.3,
   } satisfies Description;
 }
@@ -169,7 +169,8 @@ function ratioCaption(series: Series, many: boolean): Text {
 export function constantFigure(distances: Distances): Description | null {
   const series = distances.series.map((one) => ({ ...one, sampled: [] }));
   const calls = distances.calls.filter((call) => call.includes("--exact"));
-  return figure({ ...distances, series, calls }, -0.5, rich`W_1/√α`, {
+  const unfinished = { ...distances.unfinished, sampled: false };
+  return figure({ ...distances, series, calls, unfinished }, -0.5, rich`W_1/√α`, {
     title: "The sharp constant",
     caption: series.reduce<Text>((text, one) => rich`${text}${ratioCaption(one, series.length > 1)}`, ""),
   });
