@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"monro/engine/expr"
+	"monro/engine/stack"
 )
 
 // edge is a function of a part's integrated draws at whose zeros, or whole values, a mesh is cut.
@@ -54,6 +55,7 @@ func edgesOf(g *expr.Graph, roots, leaves []expr.Expr) (edges []expr.Edge) {
 // factors returns simpler expressions, one of which changes sign wherever e changes sign or leaves 0. Two spellings of
 // one edge mostly give the same. It looks through kinks to the given depth.
 func factors(g *expr.Graph, e expr.Expr, depth int) []expr.Expr {
+	stack.Guard()
 	if !g.Reads(e).Has(expr.Draw) {
 		return nil
 	}
