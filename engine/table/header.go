@@ -127,18 +127,19 @@ func (s *sheet) isIndented(r row) bool {
 
 // preambleEnd counts the rows of titles and names. A row that could be data with a bad cell is not among them.
 func (s *sheet) preambleEnd() (end int) {
+	filled, named := s.usual.filled(), false
 	for i, r := range s.rows[:len(s.rows)-1] {
 		all, over := tallyOf(r.cells), tallyOf(r.at(s.numeric[:min(len(s.numeric), len(r.cells))]))
-		full := r.filled() == s.usual.filled()
-		underHeader := end > 0 && s.spans(s.rows[end-1]) && r.width >= len(s.usual.cells) && s.separator != ' '
+		full := r.filled() == filled
+		underHeader := named && r.width >= len(s.usual.cells) && s.separator != ' '
 		switch {
 		case over[word] > 0 && over[number] == 0:
-			end = i + 1
+			end, named = i+1, s.spans(r)
 		case (full || over[number] > 1) && over.values() > 0 && over.values() >= over[word]:
 			return end
 		case full || end < i || underHeader:
 		case over[word] > 0, all[number]+all[missing] == 0, all[word] > max(all[number], 1) && len(r.cells) > len(s.usual.cells):
-			end = i + 1 // such as "Table 1" or "Exported by, version 2"
+			end, named = i+1, s.spans(r) // such as "Table 1" or "Exported by, version 2"
 		}
 	}
 	return end
