@@ -127,6 +127,9 @@ func (b *builder) lose(node, from int, place, share float64) {
 	} else {
 		lost.below += share
 	}
+	if b.isRare(from) { // the same push may go on for a spell
+		place += (place - float64(node)) * b.RareSpell
+	}
 	if y := b.start + place*b.step; !math.IsNaN(y) {
 		lost.fourth += math.Abs(share) * min(y*y*y*y, 1e200)
 	}

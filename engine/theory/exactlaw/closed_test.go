@@ -29,7 +29,7 @@ func bothWays(t *testing.T, p [][]float64, xi []float64, alpha float64) (product
 	chain := markov.New(p)
 	pi, _ := chain.Stationary()
 	noise := chain.Centre(dense.Transpose([][]float64{xi}))
-	source := Source{Chain: Chain{pi, chain}}
+	source := Source{Chain: Chain{Stationary: pi, Then: chain}}
 	for z, v := range chain.Poisson(noise) {
 		sigma += pi[z] * noise[z][0] * (v[0] - noise[z][0]/2)
 		source.Jumps = append(source.Jumps, Jump{From: z, To: z, Probability: 1, Shift: []float64{math.Sqrt(alpha) * noise[z][0]}})

@@ -158,7 +158,7 @@ type lagPlan struct {
 	scale     float64 // the norm of u
 	low, high float64 // bounds on u·Y
 	jump      float64 // the most that one step adds to it, of the jumps that count in its fourth moment
-	burst     float64 // the most that a run of states too rare to show at a window's ends could add
+	burst     float64 // the most that a spell among rare states adds
 	highest   float64 // the frequency up to which the panels' series converge
 }
 
@@ -234,11 +234,11 @@ func (plan *lagPlan) widen(weight []float64, steps float64) {
 		if size > plan.jump && share*j.Probability*steps*math.Pow(size/plan.scale, 4) > tolerance.Edge/1000 {
 			plan.jump = size
 		}
-		if share > 0 && share < 10*tolerance.Edge {
+		if plan.isRare(j.From) {
 			rarest = max(rarest, size)
 		}
 	}
-	plan.burst += steps * rarest
+	plan.burst = max(plan.burst, min(plan.burst+steps*rarest, plan.RareSpell*rarest))
 	plan.low += steps * low
 	plan.high += steps * high
 }

@@ -62,30 +62,19 @@ func (s *Scalar) solveOn(g grid, coarser *level) (*level, error) {
 		l.iterate(o, s.relaxation(), 1e-13)
 	}
 	l.normalise()
-	l.weighLosses(s, o.lost)
+	fourth := 0.0
+	for i, lost := range o.lost {
+		exposed := math.Abs(l.joint[i]) * s.relaxation()
+		l.leak[0] += exposed * math.Abs(lost.below)
+		l.leak[1] += exposed * math.Abs(lost.above)
+		fourth += exposed * lost.fourth
+	}
+	l.far = max(-l.start, l.at(l.n), math.Pow(fourth/max(l.leak[0]+l.leak[1], tolerance.Underflow), 0.25))
 	l.cost = s.work - begun
 	if math.IsNaN(l.leak[0] + l.leak[1]) {
 		return nil, errEscapes
 	}
 	return l, nil
-}
-
-// weighLosses sets leak and far. A state of a chain that loses much of its own mass, however rare it is, may go on to
-// push that mass for a relaxation time.
-func (l *level) weighLosses(s *Scalar, lost []loss) {
-	fourth := 0.0
-	for z, share := range s.Stationary {
-		var own loss
-		for i := z * l.n; i < (z+1)*l.n; i++ {
-			exposed := math.Abs(l.joint[i]) * s.relaxation()
-			own = loss{own.below + exposed*math.Abs(lost[i].below), own.above + exposed*math.Abs(lost[i].above), own.fourth + exposed*lost[i].fourth}
-		}
-		if share < 1 && own.below+own.above > 1000*tolerance.Leak*share {
-			own.fourth *= math.Pow(s.relaxation(), 4)
-		}
-		l.leak[0], l.leak[1], fourth = l.leak[0]+own.below, l.leak[1]+own.above, fourth+own.fourth
-	}
-	l.far = max(-l.start, l.at(l.n), math.Pow(fourth/max(l.leak[0]+l.leak[1], tolerance.Underflow), 0.25))
 }
 
 func (l *level) normalise() {

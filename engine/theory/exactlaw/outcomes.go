@@ -46,6 +46,7 @@ func (r *update) newOutcomes(roots []expr.Expr, x []float64) (o *outcomes, err e
 		o.Then = chain
 	}
 	o.Stationary, err = chain.Stationary()
+	o.RareSpell = rareSpell(chain, o.Chain)
 	return o, err
 }
 

@@ -143,6 +143,17 @@ func TestARareBurstCountsInTheMoments(t *testing.T) {
 	}
 }
 
+// A queue's longest lengths are rare but brief, so they cost nothing.
+func TestAQueueKeepsItsLaw(t *testing.T) {
+	const text = "chain z = [0.7 * onehot(max(i - 1, 1), 30) + 0.3 * onehot(min(i + 1, 30), 30) for i in 1..30]\nstate x = 0\nx += alpha * (z - x)"
+	target := scalar(1e-4, 1.75, 1, 7.5)
+	product, grid := solve(t, text, target), solve(t, text+bent, target)
+	reference.Near(t, "W1", product.W1.Value, grid.W1.Value, 1e-4)
+	if math.IsNaN(product.Moments[3]) {
+		t.Error("E Y⁴ is withheld")
+	}
+}
+
 // The chain mixes so much more slowly than the iterate that Y is nearly ±5.
 func TestAChainThatHardlyEverMoves(t *testing.T) {
 	const text = "chain z = (1 - 1e-15) * eye(10) + 1e-16\nstate x = 0\nx += alpha * ((z > 5) - x)"

@@ -11,15 +11,12 @@ import (
 func (s *Source) mixingSteps(most int) int {
 	const least = 12 // even a chain that forgets at once remembers for a while, once its jumps carry phases
 	states := len(s.Stationary)
-	t := newTransfer(s, 0, 0, states) // at frequency 0, each column follows the deviation from one start
+	t := newTransfer(s, 0, 0, states) // at frequency 0, each column follows the deviation from one start, times its probability
 	for z, q := range t.q {
-		for start := range q {
-			if q[start] *= -1; s.Stationary[start] == 0 {
-				q[start] = 0
-			} else if start == z {
-				q[start]++
-			}
+		for start, share := range s.Stationary {
+			q[start] *= complex(-share, 0)
 		}
+		q[z] += complex(s.Stationary[z], 0)
 	}
 	still := make([]float64, len(s.Jumps[0].Shift))
 	for steps := 1; steps <= most; steps++ {
@@ -27,10 +24,10 @@ func (s *Source) mixingSteps(most int) int {
 		left := 0.0
 		for _, q := range t.q {
 			for _, v := range q {
-				left += math.Abs(real(v)) / float64(states)
+				left += math.Abs(real(v))
 			}
 		}
-		if left < tolerance.Mixed && steps >= least {
+		if left < tolerance.Mixed && float64(steps) >= max(least, 10*s.RareSpell) {
 			return steps + steps/8
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"math"
 	"math/cmplx"
 
+	"monro/engine/dense"
 	"monro/engine/law"
 	"monro/engine/markov"
 	"monro/engine/model"
+	"monro/engine/theory/tolerance"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -16,6 +18,7 @@ import (
 type Chain struct {
 	Stationary []float64
 	Then       *markov.Chain
+	RareSpell  float64 // see rareSpell
 }
 
 // mixCost is the work of applying Then to one vector.
@@ -36,6 +39,23 @@ func (c Chain) land(to int, visit func(state int, probability float64)) {
 	for _, state := range c.Then.Next(to) {
 		visit(state, c.Then.Matrix()[to][state])
 	}
+}
+
+// isRare reports whether a state occurs, but too seldom to show at the ends of a window.
+func (c Chain) isRare(z int) bool { return c.Stationary[z] > 0 && c.Stationary[z] < 10*tolerance.Edge }
+
+// rareSpell is about the longest that the chain stays among its rare states: three times the mean, or 0 if it has none.
+func rareSpell(chain *markov.Chain, c Chain) float64 {
+	share, leaving := 0.0, tolerance.Underflow
+	for _, z := range dense.Where(len(c.Stationary), c.isRare) {
+		share += c.Stationary[z]
+		for _, to := range chain.Next(z) {
+			if !c.isRare(to) {
+				leaving += c.Stationary[z] * chain.Matrix()[z][to]
+			}
+		}
+	}
+	return 3 * share / leaving
 }
 
 // Source is additive noise: in each step it takes one of the jumps that leave its present state.
