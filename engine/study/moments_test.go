@@ -47,7 +47,7 @@ func TestExactMomentsAgainstSimulation(t *testing.T) {
 		"a power, with a chain and shared noise": `chain z = [0.8, 0.2; 0.4, 0.6] | state x = 2 | state y = 1 | x += a * (2 - x + 3 * e)
 			let r = max(x - 2, 0)^1.5 | y += b * (z * r - z * y + x + e + f)
 			observe m = y | observe v = y^2 | observe cross = x * y | observe both = r * y | observe fourth = (x - 2)^4`,
-		"a power of a state that changes sign": `state x = 0 | state y = 0 | x' = -0.8 * x + e | y += a * (x^3 - y) | observe v = y^2`,
+		"a power of a state that changes sign": `state x = 0 | state y = 0 | x' = -0.8 * x + e | y += a * (sign(x) * abs(x)^1.5 - y) | observe v = y^2`,
 	} {
 		t.Run(name, func(t *testing.T) { followsExactCurves(t, lines(common+text), 32768, 0, 1, 10, 100, 1000) })
 	}
