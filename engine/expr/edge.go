@@ -2,16 +2,17 @@ package expr
 
 // Edge marks where a node is not smooth.
 type Edge struct {
-	At   Expr // the node is smooth wherever this is not 0
-	Jump bool // the value jumps there, and not only a derivative
-	Grid bool // it is wherever At is a whole number
+	At    Expr // the node is smooth wherever this is not 0
+	Jump  bool // the value jumps there, and not only a derivative
+	Power bool // it is a fractional power, which is not smooth on either side up to the edge
+	Grid  bool // it is wherever At is a whole number
 }
 
 // EdgeOf returns the edge of a kink, a jump or a fractional power.
 func (g *Graph) EdgeOf(n Node) (Edge, bool) {
 	switch n.Op {
 	case Abs, Sqrt, Pow, Sign:
-		return Edge{At: n.A, Jump: n.Op == Sign}, true
+		return Edge{At: n.A, Jump: n.Op == Sign, Power: n.Op == Sqrt || n.Op == Pow}, true
 	case Floor, Ceil:
 		return Edge{At: n.A, Jump: true, Grid: true}, true
 	case Min, Max, Less, LessEq, Equal, NotEqual:

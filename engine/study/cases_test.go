@@ -76,6 +76,7 @@ func TestRatesOfHardCases(t *testing.T) {
 		{proximal + "w' = if(u > a / 2, u - a / 2, if(u < -a / 2, u + a / 2, 0))", "w", [][2]float64{{0.7, 0.5}}},
 		{"urn", "x", [][2]float64{{0.2, unknown}}},
 		{"step a = 1 / (k + 2) | noise u ~ uniform(0, 1) | state x = 0.5 | x += a * ((u < 0.9 * x) - x)", "x", [][2]float64{{0.2, unknown}}},
+		{"step a = 1 / (k + 2) | noise u ~ uniform(0, 1) | state x = 0.5 | x += a * ((u < 0.9 * clamp(x, 0, 1)) - x)", "x", [][2]float64{{0.2, unknown}}},
 		{"bandit-edge", "x", [][2]float64{{0.4, unknown}}},
 		{"step a = 1 / (k + 1) | state x ~ student(1) | x += a * (e - x)", "x", [][2]float64{{1, 1}}},
 		// The constant-step bias of this recursion is 2, from its Markov gain alone.
@@ -115,6 +116,8 @@ func TestReasonsOfHardCases(t *testing.T) {
 		{"step a = if(mod(k, 2) == 0, 0.1, 0.01) | state x = 0 | x += a * (e - x)", api.PowerLaw, api.Fails, "every 2 steps"},
 		{"step a = 0.1 * (1 + cos(k / 10)) | state x = 0 | x += a * (e - x)", api.PowerLaw, api.Unknown, "not found to settle"},
 		{"heavy-start", api.FiniteMoments, api.Fails, "the start of x has no variance"},
+		{`step a = 0.01 | noise i ~ index(5) | let X = [0, -1.4, 1; 0, -0.2, 1; 1, 1.6, 1; 0, -0.18, 1; 1, -1.5, 1] | state x = zeros(3)
+			x -= a * ((1 + tanh(dot(x, X[i]) / 2)) / 2 - (i == 2)) * X[i]`, api.HasRoot, api.Unknown, "root"},
 		{"hinge", api.Smooth, api.Fails, "jumps across 0"},
 		{falling + "noise i ~ index(5) | state x = 0 | x += a * (0.3 - (i <= x)) | average m = x", api.Smooth, api.Fails, "it reads x"},
 		{"step a = 0.01 | state x = 1 | x += a * (0.5 - (max(e, 2 * e) <= x))", api.Smooth, api.Unknown, "not shown to have a derivative"},

@@ -36,26 +36,21 @@ func (r *Regularity) Barrier(v int) (side float64, strict bool) {
 	return 0, false
 }
 
-// findSides sets aside the kinks that only the mean field has, from the end of a density or from a law, if each reads
-// one variable that keeps to one side of it. Derivatives are then taken on that side.
+// findSides sets aside the kinks through the root, if each reads one variable that keeps to one side of it.
+// Derivatives are then taken on that side.
 func (r *Regularity) findSides() {
 	f, sides := r.field, make([]float64, len(r.x))
-	var behind []expr.Edge
-	for _, edge := range f.Edges {
-		gain := r.edges[edge.Edge]
-		if math.IsInf(gain, 1) {
-			continue
-		}
-		vars := f.VariablesIn(edge.At)
-		if len(vars) != 1 || gain == 0.5 || gain == 0 && slices.ContainsFunc(f.EdgesIn(f.Increment...), func(e recursion.Edge) bool { return e.Edge == edge.Edge }) {
+	through := slices.DeleteFunc(slices.Clone(f.Edges), func(edge recursion.Edge) bool { return !r.limitsSmoothness(edge) })
+	for _, edge := range through {
+		gain, vars := r.edges[edge.Edge], f.VariablesIn(edge.At)
+		if len(vars) != 1 || edge.Power || edge.Jump && gain < 1 {
 			return
 		}
-		if sides[vars[0]], _ = r.Barrier(vars[0]); sides[vars[0]] == 0 || gain == 0 && edge.Jump {
+		if sides[vars[0]], _ = r.Barrier(vars[0]); sides[vars[0]] == 0 {
 			return
 		}
-		behind = append(behind, edge.Edge)
 	}
-	for _, edge := range behind {
-		r.edges[edge], r.sides = math.Inf(1), sides
+	for _, edge := range through {
+		r.edges[edge.Edge], r.sides = math.Inf(1), sides
 	}
 }

@@ -85,7 +85,7 @@ func (n *Noise) correctorSlopes() ([][]float64, error) {
 		}
 		table := make([][]float64, q.Size)
 		for z := range table {
-			table[z] = means[q.Within(slopes, z)]
+			table[z] = slices.Concat(f.square(means[q.Within(slopes, z)])...)
 		}
 		n.slopes = n.Chain.Poisson(table)
 		return n.slopes, nil

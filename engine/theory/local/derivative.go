@@ -25,13 +25,23 @@ func (f *Field) continued(x []float64) ([]float64, error) {
 	return h, err
 }
 
-// newSlopes prepares the mean of the Jacobian of the increments, row by row.
+// newSlopes prepares the mean of the entries of the increments' Jacobian that are not 0.
 func (f *Field) newSlopes() (*expect.Quadrature, error) {
-	slopes := make([]expr.Expr, 0, len(f.Leaves)*len(f.Leaves))
-	for _, e := range f.Increment {
-		slopes = append(slopes, f.Model.Graph.Gradient(e, f.Leaves)...)
+	var slopes []expr.Expr
+	for v, e := range f.Increment {
+		for w, slope := range f.Model.Graph.Gradient(e, f.Leaves) {
+			if slope != expr.Zero {
+				slopes, f.slopePlaces = append(slopes, slope), append(f.slopePlaces, v*len(f.Leaves)+w)
+			}
+		}
 	}
 	return f.expectation(slopes, 1)
+}
+
+// square puts the values of the slopes in their places.
+func (f *Field) square(slopes []float64) [][]float64 {
+	n := len(f.Leaves)
+	return dense.Rows(dense.Scatter(n*n, f.slopePlaces, slopes), n)
 }
 
 // RoughJacobian is the derivative of the mean field at x, to about six digits.
@@ -43,7 +53,7 @@ func (f *Field) RoughJacobian(x []float64) ([][]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dense.Rows(j, len(x)), nil
+	return f.square(j), nil
 }
 
 // jacobian is the derivative of the mean field at x, with the sizes of the terms that were summed if it is no difference.
@@ -57,7 +67,7 @@ func (f *Field) jacobian(x, sides []float64) (j, sizes [][]float64, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return dense.Rows(mean, len(x)), dense.Rows(size, len(x)), nil
+	return f.square(mean), f.square(size), nil
 }
 
 // newBend prepares the second derivative of the mean field along a direction, whose coordinates follow the variables.

@@ -57,6 +57,7 @@ type Field struct {
 	width               []expr.Expr // the input that smooths the jumps, if there is one
 	widthValue          []float64
 	drift, slopes, bend func() (*expect.Quadrature, error)
+	slopePlaces         []int // of the values of slopes in the Jacobian, row by row
 	root                func() (*Root, error)
 }
 

@@ -103,7 +103,7 @@ func (o orders) combine(e expr.Expr, n expr.Node) Order {
 		return Order{Change: gap.Change * min(1, power+0.5), Smoothness: min(gap.Smoothness, (power+gain)*gap.Change)}
 	case edge.Jump && gap.Change > 0.5:
 		return unchanging
-	case side.IsConst() && gap.Change > 0.5 && (n.Op == expr.Min || n.Op == expr.Max):
+	case side.IsConst() && side != expr.Zero && gap.Change > 0.5 && (n.Op == expr.Min || n.Op == expr.Max):
 		if (side.Value() > 0) == (n.Op == expr.Max) {
 			return a
 		}

@@ -73,7 +73,8 @@ func (r *Regularity) describeRows() {
 			r.Smoothness[v], r.NoiseChange[v] = min(r.Smoothness[v], law.Smoothness), min(r.NoiseChange[v], law.Change/2)
 			r.NoiseSmoothness[v], steered = min(r.NoiseSmoothness[v], law.Smoothness), steered || !math.IsInf(law.Change, 1)
 		}
-		if steered || f.Random(row.Curved) && (r.Smoothness[v] > 2 || g.Len() > limit) {
+		oneSided := r.sides != nil && !dense.IsZero(dense.Pick(r.sides, f.VariablesIn(row.Curved)))
+		if steered || oneSided || f.Random(row.Curved) && (r.Smoothness[v] > 2 || g.Len() > limit) {
 			continue
 		}
 		if mean, ok := r.formula(row); ok && (g.Len() <= limit || !f.Random(row.Curved)) {
@@ -113,7 +114,7 @@ func (r *Regularity) refuteSmoothness() {
 	}
 	scale := dense.Distance(h[2], h[0])
 	for v := range r.x {
-		if r.Smoothness[v] > 1 && !r.HasFormula[v] && math.Abs(h[2][v]-2*h[1][v]+h[0][v]) > clearly*scale {
+		if r.Smoothness[v] > 2 && !r.HasFormula[v] && math.Abs(h[2][v]-2*h[1][v]+h[0][v]) > clearly*scale {
 			r.Smoothness[v] = 1
 		}
 	}

@@ -299,7 +299,8 @@ func (f *Field) probeRoots() api.Assumption {
 	if other != nil {
 		return theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, which attracts too", spell(other))
 	}
-	return theory.Assume(api.UniqueRoot, api.Unknown, "only probed: the mean flow came to %s from %d of %d starts around it, and found no other root",
+	return theory.Assume(api.UniqueRoot, api.Unknown,
+		"only probed: the mean flow came to %s from %d of %d starts around it, and to no other root. Predictions are for paths that come near it",
 		spell(root.X), returned, len(starts))
 }
 

@@ -22,7 +22,7 @@ const nearby = 0.03
 func (f *Field) checkRank(search *flow, root *Root, sizes [][]float64, start []float64) error {
 	null, regular := dense.NewNullSpace(root.Jacobian, sizes)
 	if len(null.Pivots) == 0 {
-		return f.checkNearlySingular(search, root)
+		return f.checkNearlySingular(search, root, start)
 	}
 	if regular && f.conserves(null.Left) {
 		root.Conserved = null.Left
@@ -53,31 +53,48 @@ func (f *Field) slide(search *flow, root *Root, shift []float64) (err error) {
 }
 
 // checkNearlySingular catches a Jacobian that is regular only because the root is not exact: one that the drift belies
-// a very short way off.
-func (f *Field) checkNearlySingular(search *flow, root *Root) (err error) {
+// a very short way off, or one of a drift that has faded away.
+func (f *Field) checkNearlySingular(search *flow, root *Root, start []float64) (err error) {
 	if f.Affine || root.OnEdge() || len(search.free) == 0 {
 		return nil
 	}
 	search.j = root.Jacobian
 	doubt := recursion.Scattered(len(root.X), 3)
+	weakest, ok := search.implicit(math.Inf(1), doubt)
+	if !ok {
+		return nil
+	}
 	for v := range doubt {
 		doubt[v] *= 1e4 * tolerance.SumRounding * search.terms(v, root.X, search.size)
 	}
-	d, ok := search.implicit(math.Inf(1), doubt)
-	if !ok || dense.IsZero(d) {
-		return nil
-	}
-	if stretch := 1e-7 * dense.Largest(root.X) / dense.Largest(d); stretch > 1 {
+	d, _ := search.implicit(math.Inf(1), doubt)
+	if stretch := 1e-7 * dense.Largest(root.X) / dense.Largest(d); stretch > 1 && !dense.IsZero(d) {
 		d, doubt = dense.Scaled(stretch, d), dense.Scaled(stretch, doubt)
 	}
 	ahead, err := f.continued(dense.Along(root.X, 1, d))
-	if err != nil || search.speed(dense.Along(dense.Along(ahead, -1, search.h), 1, doubt)) <= search.speed(doubt)/2 {
+	belied := !dense.IsZero(d) && err == nil && search.speed(dense.Along(dense.Along(ahead, -1, search.h), 1, doubt)) > search.speed(doubt)/2
+	if err != nil || !belied && !f.fades(root, weakest, start) {
 		return err
 	}
-	if root.Flat, err = f.isFlat(root.X, [][]float64{d}); err == nil && !root.Flat {
+	if root.Flat, err = f.isFlat(root.X, [][]float64{weakest}); err == nil && !root.Flat {
 		return theory.Undecided(api.HasRoot, "the drift fades away near %s, but no isolated root was found there", spell(root.X))
 	}
 	return err
+}
+
+// fades reports whether the drift has all but vanished along a direction, and does not follow its Jacobian there.
+// Rounding makes such roots where a function saturates, as the sigmoid does on separable data.
+func (f *Field) fades(root *Root, u, start []float64) bool {
+	u = dense.Scaled(nearby*max(1, dense.Largest(root.X))/dense.Largest(u), u)
+	foreseen := dense.Dot(u, dense.Apply(root.Jacobian, u))
+	first, err := f.Drift(start)
+	if err != nil || math.Abs(foreseen) > tolerance.AtRoot*dense.Largest(u)*dense.Largest(first) {
+		return false
+	}
+	return slices.ContainsFunc([]float64{-1, 1}, func(side float64) bool {
+		h, err := f.continued(dense.Along(root.X, side, u))
+		return err != nil || !(math.Abs(side*dense.Dot(u, h)/foreseen-1) < 0.25)
+	})
 }
 
 // isFlat looks for other roots beside x in the given directions, on a line or a curve, and reports that it found none.

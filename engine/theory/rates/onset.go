@@ -15,7 +15,6 @@ import (
 const (
 	trialPaths = 16
 	trialSteps = 512
-	trialWork  = 2_000_000 // operations for the trial paths
 	flowWork   = 20_000_000
 	flowSteps  = 600
 	outweighs  = 3     // the factor by which the mean square error must exceed an asymptote to refute it
@@ -33,21 +32,16 @@ type onset struct {
 // findOnset takes the first steps of a few paths, and then follows the mean flow from the one that is furthest off.
 func (r *response) findOnset() *onset {
 	o := &onset{relaxed: r.relaxation()}
-	trial := newPaths(r.Recursion.Model, r.States)
-	steps := float64(min(trialSteps, trialWork/(trialPaths*trial.cost)))
-	if steps < 1 {
+	paths := r.newTrial(trialPaths)
+	if paths == nil || paths.maxSteps < 1 {
 		return o
 	}
-	ensemble, errors := make([][]float64, trialPaths), make([][]float64, trialPaths)
-	for i := range ensemble {
-		ensemble[i] = trial.start()
-	}
-	for k := 1.0; k <= steps; k *= 2 {
+	var errors [][]float64
+	for k := 1.0; k <= min(trialSteps, paths.maxSteps); k *= 2 {
 		squares := make([]float64, len(r.all))
-		for i, x := range ensemble {
-			trial.advance(x, k)
-			errors[i] = r.errorOf(x)
-			addSquares(squares, 1.0/trialPaths, errors[i])
+		errors = r.errorsAt(paths, k)
+		for _, u := range errors {
+			addSquares(squares, 1.0/trialPaths, u)
 		}
 		if o.k, o.squares = append(o.k, k), append(o.squares, squares); !dense.AllFinite(squares) {
 			o.diverges = true

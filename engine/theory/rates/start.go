@@ -95,20 +95,21 @@ func (r *response) startTerm(vars []int) (t api.Term, certain bool) {
 // It does for a single variable that keeps to one side of its root and never reaches it. With no noise at all, the limit
 // is computed: some thousands of steps are taken, and the known means are subtracted.
 func (r *response) startRemains(vars []int) bool {
-	const work, settled = 2e6, 0.1
+	const settled = 0.1
 	if _, strict := r.Barrier(0); strict && len(r.all) == 1 {
 		return true
 	}
-	l, path := r.slowest(), newPaths(r.Recursion.Model, r.States)
-	steps := 4 * math.Ceil(max(1000, 8*l.Offset))
-	if path.noisy || steps*float64(path.cost) > work {
+	if r.Noisy() {
 		return false
 	}
-	x := path.start()
+	l, path := r.slowest(), r.newTrial(1)
+	steps := 4 * math.Ceil(max(1000, 8*l.Offset))
+	if path == nil || steps > path.maxSteps {
+		return false
+	}
 	var sizes []float64
 	for _, k := range []float64{steps / 4, steps} {
-		path.advance(x, k)
-		u := r.errorOf(x)
+		u := r.errorsAt(path, k)[0]
 		for _, p := range r.parts {
 			if p.form == known {
 				dense.AddScaled(u, -p.at(k+l.Offset), p.vectors[0])

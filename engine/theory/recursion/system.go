@@ -135,16 +135,18 @@ func (s *System) VariablesIn(values ...expr.Expr) []int {
 	return vars
 }
 
-// Whole returns the leaves, starts and updates of all coordinates of the states. The updates read k, and no step.
-func (s *System) Whole() (leaves, starts, updates []expr.Expr) {
+// whole returns the leaves and the updates of all coordinates of the states. The updates read k, and no step.
+func (s *System) whole() (leaves, updates []expr.Expr) {
 	for _, state := range s.States {
-		own := s.Model.States[state]
-		leaves, updates = append(leaves, own.Leaves...), append(updates, s.Recursion.Update(state)...)
-		for i := range own.Leaves {
-			starts = append(starts, s.Recursion.Start(own.Offset+i))
-		}
+		leaves, updates = append(leaves, s.Model.States[state].Leaves...), append(updates, s.Recursion.Update(state)...)
 	}
-	return leaves, starts, s.Model.Scheduled(updates...)
+	return leaves, s.Model.Scheduled(updates...)
+}
+
+// Noisy reports whether any update reads a chain or a draw.
+func (s *System) Noisy() bool {
+	_, updates := s.whole()
+	return s.Random(updates...)
 }
 
 // With returns a system of the same variables, which has other increments and no filter.
@@ -159,7 +161,7 @@ func (s *System) With(increment []expr.Expr) *System {
 // steps' own values.
 func (s *System) Unexpanded() *System {
 	g := s.Model.Graph
-	leaves, _, updates := s.Whole()
+	leaves, updates := s.whole()
 	whole := &System{Recursion: s.Recursion, Model: s.Model, States: s.States, Coords: g.Leaves(expr.State, leaves...), Leaves: leaves}
 	for i, next := range s.Recursion.steps.limits(updates) {
 		whole.Increment = append(whole.Increment, g.Sub(next, leaves[i]))
