@@ -58,11 +58,12 @@ const (
 func (w Word) Normal() tape.Value {
 	const leastRow = 127 * pieces % (octaves * pieces)
 	size := w.odd()
-	row, sign := size.Shift(tape.Right, 23-pieceBits).Bits(tape.And, octaves*pieces-1), size.Bits(tape.And, 1<<31)
-	line := size.Tape.Row(quantileLines(), row).Field(0)
-	near := line.Do(tape.High).Do(tape.Mul32, size).Do(tape.Add32, line.Do(tape.Low).Do(tape.Xor, sign))
+	// The row is found by its offset in bytes, which a back end can then use as it is.
+	offset := size.Shift(tape.Right, 23-pieceBits-3).Bits(tape.And, (octaves*pieces-1)<<3)
+	line := size.Tape.Row(quantileLines(), offset.Shift(tape.Right, 3)).Field(0)
+	near := line.Do(tape.High).Do(tape.Mul32, size).Do(tape.Add32, line.Do(tape.Low).Do(tape.Xor, size.Bits(tape.And, 1<<31)))
 	far := size.Tape.Row(farQuantiles(), w.Spare.Shift(tape.Right, 1).Do(tape.Single).Shift(tape.Right, 23-farBits)).Field(0)
-	return row.Bits(tape.IntEqual, leastRow).Rarely(far.Do(tape.Xor, sign), near).Do(tape.Widen)
+	return offset.Bits(tape.IntEqual, leastRow<<3).Rarely(far.Do(tape.Xor, near.Bits(tape.And, 1<<31)), near).Do(tape.Widen)
 }
 
 // The far tail is tabled in 2^farBits steps for each halving of its probability.

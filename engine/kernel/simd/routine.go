@@ -23,11 +23,12 @@ type routine struct {
 	*frame
 	window
 	code        *tape.Code
-	values      []value        // by instruction
-	carried     map[uint64]int // the first local of each column that stays out of memory between steps
-	reaches     [pointers]int  // how far beyond each pointer reads go
-	multipliers []int          // the function of each product
-	slots       []int          // the offset of each slot
+	values      []value          // by instruction
+	carried     map[uint64]int   // the first local of each column that stays out of memory between steps
+	byOffset    map[tape.ID]bool // the rows whose operand is an offset in bytes, not an index
+	reaches     [pointers]int    // how far beyond each pointer reads go
+	multipliers []int            // the function of each product
+	slots       []int            // the offset of each slot
 }
 
 // window is the groups of a tile that instructions are being translated for.
@@ -54,6 +55,7 @@ func (m *module) addRoutine(f *function, code *tape.Code, manySteps bool) {
 	if manySteps {
 		carried = r.chooseCarried()
 	}
+	r.useOffsets()
 	r.study()
 	r.placeSlots()
 

@@ -3,6 +3,7 @@ package simd
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"monro/engine/kernel/tape"
 )
@@ -88,6 +89,26 @@ func (r *routine) tableOf(row tape.ID) (*tape.Table, *layout) {
 	return table, r.layouts[table]
 }
 
+// useOffsets finds the rows whose index is an offset divided by the table's stride, and makes them read the offset.
+// The division is then left unread, and the engine drops it.
+func (r *routine) useOffsets() {
+	code := *r.code
+	code.Instrs, r.byOffset = slices.Clone(code.Instrs), map[tape.ID]bool{}
+	for id, in := range code.Instrs {
+		index := code.Instrs[in.Args[0]]
+		if in.Op != tape.Row || index.Op != tape.Right {
+			continue
+		}
+		_, l := r.tableOf(tape.ID(id))
+		offset := code.Instrs[index.Args[0]]
+		mask := code.Instrs[offset.Args[1]]
+		if l.span == 1 && l.stride == 1<<index.Imm && offset.Op == tape.And && mask.Op == tape.Const && mask.Imm%uint64(l.stride) == 0 {
+			code.Instrs[id].Args[0], r.byOffset[tape.ID(id)] = index.Args[0], true
+		}
+	}
+	r.code = &code
+}
+
 // row turns indices into the bytes that a swizzle picks, or else into addresses.
 func (r *routine) row(id tape.ID, in *tape.Instr) {
 	table, l := r.tableOf(id)
@@ -105,7 +126,7 @@ func (r *routine) row(id tape.ID, in *tape.Instr) {
 			r.scale(l.stride * powerOfTwo(table.Rows))
 			index(g)
 			r.int(32 - bits.TrailingZeros(uint(l.stride))).vector(vRight64).vector(vOr) // the next lane's, scaled
-		} else {
+		} else if !r.byOffset[id] {
 			r.scale(l.stride)
 		}
 		if !r.plain {
