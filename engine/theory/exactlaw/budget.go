@@ -18,8 +18,8 @@ const (
 
 var errCostly = errors.New("it would take too much time or memory at this step size")
 
-// budget is the work that one call has done.
-type budget struct{ work float64 }
+// budget is the work that one call has done: in all, and before it began with its present rules for the draws.
+type budget struct{ work, earlier float64 }
 
 // afford is called before some work is done, or a table made.
 func (b *budget) afford(work, entries float64) error {
@@ -32,7 +32,7 @@ func (b *budget) afford(work, entries float64) error {
 // settled reports whether refinement may stop, given the work of one more round.
 func (b *budget) settled(d api.Estimate, more float64) bool {
 	work := b.work + more
-	return d.Error <= tolerance.LawWanted*d.Value || d.Error <= tolerance.LawAccepted*d.Value && work > ampleWork || work > refiningWork
+	return d.Error <= tolerance.LawWanted*d.Value || d.Error <= tolerance.LawAccepted*d.Value && work-b.earlier > ampleWork || work > refiningWork
 }
 
 // spread estimates the error of the last of three values, each from twice the resolution of the one before.

@@ -84,6 +84,7 @@ func (r *update) converge(t *Target) (*api.StationaryLaw, error) {
 	for round, done := 0, !r.refinable; err == nil && !done; round++ {
 		r.fineness *= []float64{4.0 / 3, 2, 2}[round]
 		coarser := result
+		r.earlier = r.work
 		if result, err = r.solve(t); round > 0 && errors.Is(err, errCostly) {
 			return coarser, nil
 		} else if err == nil {

@@ -203,6 +203,8 @@ func TestMultiplicativeNoise(t *testing.T) {
 	// Least squares on Gaussian data.
 	law := solve(t, "noise a ~ normal(0, 1)\nnoise e ~ normal(0, 1)\nstate x = 0\nx += alpha * a * (e - a * x)", scalar(0.02, 0, 1, 0.5))
 	reference.Within(t, "E Y²", law.Moments[1], 1/(2-3*0.02), 1e-7)
+	law = solve(t, "noise a ~ normal(0, 1)\nnoise e ~ normal(0, 1)\nstate x = 0\nx += alpha * a * (e - a * x)", scalar(0.1, 0, 1, 0.5))
+	reference.Within(t, "E Y⁴", law.Moments[3], 3*(0.1*3+2*(1-6*0.1+15*0.01)/(2-3*0.1))/(4-18*0.1+60*0.01-105*0.001), 1e-4)
 }
 
 // A bounded function of a draw may have any tails: this one is uniform on (−1, 1).

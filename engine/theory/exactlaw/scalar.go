@@ -156,10 +156,10 @@ func (s *Scalar) enclose(g grid) (l *level, err error) {
 			return nil, err
 		}
 		leak := max(l.leak[0], l.leak[1])
-		switch spent := round == 6 || s.work > ampleWork; {
+		switch spent := round == 6 || s.work-s.earlier > ampleWork; {
 		case leak <= s.tightLeak(), spent && leak <= tolerance.Leak:
 			return l, nil
-		case round == 6, spent && leak*leak*leak/(before*before) > tolerance.Leak: // no more than two rounds are affordable
+		case round == 6, s.work-s.earlier > ampleWork/5 && leak*leak*leak/(before*before) > tolerance.Leak: // power tails: two more rounds would not do
 			return nil, errEscapes
 		}
 		before = leak

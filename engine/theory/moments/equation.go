@@ -4,12 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/law"
 	"monro/engine/model"
-	"monro/engine/theory"
 	"monro/engine/theory/expect"
 	"monro/engine/theory/recurrence"
 )
@@ -269,14 +267,12 @@ func (e *equation) start() []float64 {
 		}
 	}
 	second := make([]sum, pair(e.d, e.d)+1)
-	if err := finiteVariances(e.m, values); err != nil {
-		if theory.Reason(api.FiniteMoments, err).Status == api.Fails {
-			decline("a state that it reads starts with no variance, so not all second moments are finite")
-		}
-		decline("the variance of a state's start is not known: %v", err)
-	}
 	q := must(expect.New(e.m, nil, values, 2))
-	e.inexact += must(q.Verify(nil))
+	inexact, err := q.Verify(nil)
+	if isInfinite(err) {
+		decline("a state that it reads starts with no variance, so not all second moments are finite")
+	}
+	e.inexact += must(inexact, err)
 	must(0, q.Visit(nil, func(n *expect.Node) {
 		for j, b := range n.Values {
 			for i, a := range n.Values[:j+1] {

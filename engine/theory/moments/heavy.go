@@ -29,6 +29,11 @@ func finiteVariances(m *model.Model, values []expr.Expr) error {
 	return err
 }
 
+// isInfinite reports whether an expectation failed because a moment certainly does not exist.
+func isInfinite(err error) bool {
+	return err != nil && theory.Reason(api.FiniteMoments, err).Status == api.Fails
+}
+
 // lightTailed reports whether a value is bounded, or a polynomial in continuous draws that have every moment.
 func lightTailed(m *model.Model, value expr.Expr) bool {
 	g, bounds := m.Graph, m.Graph.Bounds(value)
@@ -102,8 +107,7 @@ func (q *meanSquare) ownCauses(coordinates []int) map[int]string {
 		if !lightTailed(m, value) {
 			q.spend(meanSquareWork/40, 0)
 		}
-		err := finiteVariances(m, []expr.Expr{value})
-		return err != nil && theory.Reason(api.FiniteMoments, err).Status == api.Fails
+		return isInfinite(finiteVariances(m, []expr.Expr{value}))
 	}
 	causes := map[int]string{}
 	for i, value := range g.Substitute(next, at) {
