@@ -23,9 +23,9 @@ func (a *auditor) directions(state int, covariance [][]float64) []direction {
 		return []direction{{weights: []float64{1}}}
 	}
 	var all, sums []direction
-	for j := range d {
-		all = append(all, direction{a.names[s.Offset+j], make([]float64, d)})
-		all[j].weights[j] = 1
+	for i, n := 0, min(d, 4); i < n; i++ {
+		all = append(all, direction{a.names[s.Offset+i*d/n], make([]float64, d)})
+		all[i].weights[i*d/n] = 1
 	}
 	// In a sum each coordinate is divided by its claimed deviation, so that none drowns the others.
 	sum := func(name string, sign func(j int) float64) {
@@ -41,7 +41,7 @@ func (a *auditor) directions(state int, covariance [][]float64) []direction {
 	if d > 3 {
 		sum("a sum of all coordinates", func(int) float64 { return 1 })
 		sum("an alternating sum", func(j int) float64 { return float64(1 - j%2*2) })
-		return slices.Concat(spread(all, 4), sums)
+		return slices.Concat(all, sums)
 	}
 	for i, p := range all {
 		for _, q := range all[:i] {
