@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // unitWork is the work of an audit with an effort of 1, in the units of kernel.Program.Cost.
-const unitWork = 1.2e11
+const unitWork = 5e10
 
 // auditor holds what the experiments share.
 type auditor struct {

@@ -105,7 +105,7 @@ func TestPlantedErrorsInARate(t *testing.T) {
 
 func TestPlantedErrorsInAnExponent(t *testing.T) {
 	planted(t, func(t *testing.T, factor float64, verdict api.Verdict) {
-		claims := audited(t, harmonic, 0.3, func(theory *audit.Theory) {
+		claims := audited(t, harmonic, 0.4, func(theory *audit.Theory) {
 			rate := theory.Rates["x"]
 			rate.Exponent *= audit.Number(factor)
 			rate.Terms[0].Exponent = rate.Exponent

@@ -86,14 +86,19 @@ func (s *simulation) meanBetween(total expr.Expr, from, to int64) *sample {
 
 // affordable is how many steps of one path the work buys, with the totals asked for so far.
 func (s *simulation) affordable(work float64) float64 {
-	const overhead = 40 // loads, stores and the loop, which Cost leaves out
+	const (
+		loop    = 5
+		loading = 2e5  // the work of loading a kernel, for each unit of its cost
+		cached  = 5000 // a kernel that costs more no longer fits the processor's caches, and is up to four times as slow
+	)
 	bare := s.copy
 	bare.Observables = nil
 	program, err := kernel.Compile(&bare)
 	if err != nil {
 		return 0
 	}
-	return work / float64(program.Cost()+program.SharedCost()/fewestPaths+overhead)
+	cost := float64(program.Cost() + program.SharedCost()/fewestPaths + loop)
+	return max(work-loading*cost, 0) / (cost * min(1+cost/cached, 4))
 }
 
 // pathsFor rounds a number of paths down to whole tiles.

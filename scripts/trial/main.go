@@ -24,7 +24,7 @@ import (
 type options struct {
 	Monro    string  `default:"bin/monro" help:"The program whose theory is tried."`
 	Seeds    string  `default:"1:100" placeholder:"FIRST:LAST" help:"The seeds."`
-	Effort   float64 `default:"0.15" help:"Of each audit, as in monro audit. With 0, nothing is simulated."`
+	Effort   float64 `default:"0.2" help:"Of each audit, as in monro audit. With 0, nothing is simulated."`
 	Workers  int     `default:"${cores}" help:"How many models to try at once."`
 	Save     string  `placeholder:"DIRECTORY" help:"Write the models of faults here, in place of printing them."`
 	Claims   bool    `help:"List every claim that is unresolved."`
