@@ -99,12 +99,21 @@ func (e *Enclosure) Range(output int) Range {
 	return r
 }
 
-// Complex encloses the outputs on rectangles about the box of the last call of Real.
+// Complex encloses the outputs on rectangles about the box of the last call of Real. Only the first eight inputs
+// may differ from it.
 func (e *Enclosure) Complex(box []Rectangle) {
 	copy(e.complex, box)
 	var ignored Range
+	var widened uint8
+	for i, r := range box {
+		if r != e.real[i] {
+			widened |= 1 << i
+		}
+	}
 	for _, c := range e.code {
-		e.complex[c.to] = e.apply(c, e.complex, &ignored)
+		if e.complex[c.to] = e.real[c.to]; e.reads[c.to]&widened != 0 && !e.real[c.to].Point() {
+			e.complex[c.to] = e.apply(c, e.complex, &ignored)
+		}
 	}
 }
 

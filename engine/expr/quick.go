@@ -81,7 +81,11 @@ func log(x float64) float64 {
 	if !(x > 0 && x <= math.MaxFloat64) {
 		return math.Log(x) // infinite or NaN
 	}
-	m, exponent := math.Frexp(x)
+	bits := math.Float64bits(x)
+	m, exponent := math.Float64frombits(bits&(1<<52-1)|1022<<52), int(bits>>52)-1022
+	if x < 0x1p-1022 {
+		m, exponent = math.Frexp(x)
+	}
 	if m < math.Sqrt2/2 {
 		m, exponent = m+m, exponent-1
 	}

@@ -93,6 +93,15 @@ func NormalAbsoluteMoment(p float64) float64 {
 	return math.Pow(2, p/2) * math.Gamma((p+1)/2) / math.SqrtPi
 }
 
+// NormalWholeMoment is NormalAbsoluteMoment for a whole power, with the same bits on every platform.
+func NormalWholeMoment(n int) float64 {
+	moment := [...]float64{1, math.Sqrt2 / math.SqrtPi}[n%2]
+	for ; n > 1; n -= 2 {
+		moment *= float64(n - 1)
+	}
+	return moment
+}
+
 // Breaks returns the ends of a continuous law's support and, between them, the points where its density is not smooth.
 func (l Law) Breaks() []float64 {
 	switch l.Kind {

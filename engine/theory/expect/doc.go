@@ -1,7 +1,7 @@
 // Package expect takes expectations of a model's expressions over one step's draws, given the state of its chains.
 // Results have the same bits on every platform.
 //
-// New simplifies the expressions (sources.go, rotate.go, shear.go) and splits the draws into parts whose effects only add up
+// New simplifies the expressions (sources.go, rotate.go, radial.go, shear.go) and splits the draws into parts whose effects only add up
 // (partition.go), so that their number costs little. Each part is a nest of loops (plan.go):
 //
 //   - Discrete draws are enumerated (discrete.go), in sorted order only where they are exchangeable (exchange.go).

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"monro/engine/expr"
-	"monro/engine/stack"
 )
 
 // edge is a function of a part's integrated draws at whose zeros, or whole values, a mesh is cut.
@@ -23,7 +22,7 @@ func (q *Quadrature) addEdges(p *part, late expr.Expr) (edges []*edge) {
 	for _, parent := range edgesOf(g, append(slices.Clone(q.values), late), axes) {
 		place, parts := len(q.outputs)-first, []expr.Expr{parent.At}
 		if q.outputs = append(q.outputs, parent.At); !parent.Grid {
-			parts = factors(g, parent.At, 3)
+			parts = factors(g, parent.At, axes, 4)
 		}
 		for _, at := range parts {
 			key := expr.Edge{At: at, Grid: parent.Grid}
@@ -52,35 +51,37 @@ func edgesOf(g *expr.Graph, roots, leaves []expr.Expr) (edges []expr.Edge) {
 	return edges
 }
 
-// factors returns simpler expressions, one of which changes sign wherever e changes sign or leaves 0. Two spellings of
-// one edge mostly give the same. It looks through kinks to the given depth.
-func factors(g *expr.Graph, e expr.Expr, depth int) []expr.Expr {
-	stack.Guard()
-	if !g.Reads(e).Has(expr.Draw) {
+// factors returns simpler expressions, one of which changes sign wherever e changes sign or leaves 0, unless an inner
+// kink or jump is there. Two spellings of one edge mostly give the same. It branches to the given depth.
+func factors(g *expr.Graph, e expr.Expr, axes []expr.Expr, depth int) []expr.Expr {
+	order := g.OrderReading(expr.KindsOf(expr.Draw), e)
+	degrees := g.Degree(order, axes)
+	if len(order) == 0 || degrees[len(order)-1] == 0 {
 		return nil
 	}
-	a, b := e, expr.Zero
-	switch n := g.Node(e); {
+	n := g.Node(e)
+	if n.Op == expr.Sub && (g.Node(n.B).Op == expr.Sqrt || n.A < n.B && g.Node(n.A).Op != expr.Sqrt) {
+		n.A, n.B = n.B, n.A
+		e = g.Build(n)
+	}
+	switch {
 	case n.Op == expr.Neg || n.Op == expr.Sqrt:
-		return factors(g, n.A, depth)
+		return factors(g, n.A, axes, depth)
 	case depth == 0:
 		return []expr.Expr{e}
 	case n.Op == expr.Mul || n.Op == expr.Times || n.Op == expr.Div:
-		return append(factors(g, n.A, depth-1), factors(g, n.B, depth-1)...)
-	case n.Op == expr.Sub:
-		a, b = max(n.A, n.B), min(n.A, n.B)
+		return append(factors(g, n.A, axes, depth-1), factors(g, n.B, axes, depth-1)...)
+	case n.Op == expr.Sub && g.Node(n.A).Op == expr.Sqrt:
+		return factors(g, g.Sub(g.Node(n.A).A, g.Mul(n.B, n.B)), axes, depth-1)
 	}
-	for _, sides := range [][2]expr.Expr{{a, b}, {b, a}} {
-		switch n, level := g.Node(sides[0]), sides[1]; {
-		case !g.Reads(sides[0]).Has(expr.Draw):
-		case n.Op == expr.Sqrt:
-			return factors(g, g.Sub(n.A, g.Mul(level, level)), depth-1)
-		case n.Op == expr.Abs:
-			n.B = g.Neg(n.A)
-			fallthrough
-		case n.Op == expr.Min || n.Op == expr.Max:
-			return append(factors(g, g.Sub(n.A, level), depth-1), factors(g, g.Sub(n.B, level), depth-1)...)
+	for i, inner := range slices.Backward(order) {
+		if above, ok := g.Branch(g.Node(inner), expr.One); ok && degrees[i] > 0 {
+			below, _ := g.Branch(g.Node(inner), g.Neg(expr.One))
+			on := func(branch expr.Expr) []expr.Expr {
+				return factors(g, g.Substitute([]expr.Expr{e}, map[expr.Expr]expr.Expr{inner: branch})[0], axes, depth-1)
+			}
+			return append(on(above), on(below)...)
 		}
 	}
-	return []expr.Expr{g.Sub(a, b)}
+	return []expr.Expr{e}
 }

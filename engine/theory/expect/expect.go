@@ -64,7 +64,9 @@ func New(m *model.Model, inputs, values []expr.Expr, order int) (*Quadrature, er
 	if q.values = multiplySigns(m, values); order == 1 {
 		q.values = averageTables(m, q.values)
 	}
-	q.rotate()
+	if !q.radial() {
+		q.rotate()
+	}
 	q.shear()
 	if err := q.plan(); err != nil {
 		return nil, err

@@ -87,6 +87,7 @@ var integrals = []struct {
 	{normal + " | noise u ~ uniform(0, 1)", "if(u < 0.1, -10 * e, e) < x", 1, 0.1*cdf(0.05) + 0.9*cdf(0.5), 1e-11},
 	{normal + " | noise u ~ uniform(0, 1)", "abs(floor(1.7 * e + x) + u - 0.5) < 0.3", 1, 0.6 * (cdf(0.5/1.7) - cdf(-0.5/1.7)), 1e-11},
 	{mixed, "sqrt(abs(if(e > 0, a, x)))", 2, density(0, 1) + 0.25, 1e-11},
+	{"noise e[2] ~ uniform(0, 1)", "max(e[1] > e[2], e[1] + x)", 1, 49.0 / 48, 1e-11},
 	{mixed, "a + e < x", 1, 0.6279940925206911, 1e-11},
 	{mixed, "sign(a * (a*x - e))", 1, 0.3007623305592039, 1e-11},
 	{mixed, "abs(a + e)^1.5", 1, 1.894665781764424, 1e-9},
@@ -103,6 +104,10 @@ var integrals = []struct {
 	{"noise e[3] ~ normal(0, 1)", "sigmoid(e[1] + e[2]) * sigmoid(e[2] + e[3] + x) * sigmoid(e[1] - e[3]) * (1 + e[1])", 1, 0.27551833463657843, 1e-8},
 	{"noise e[3] ~ normal(0, 1)", "min(1, norm(e + [x, 0, 0]))", 2, 0.9224266226385728, 1e-7},
 	{"noise e[3] ~ normal(0, 1)", "max(e)", 1, 1.5 / math.Sqrt(math.Pi), 1e-7},
+	{"noise e[3] ~ normal(0, 1)", "min(1, norm([e[1] + x, e[2], e[3] * (1 + 1e-12)]))", 2, 0.9224266226385728, 1e-7},
+	{"noise e[7] ~ normal(0, 1)", "(e[2] + e[3]) / norm(e)", 2, 2.0 / 7, 1e-11},
+	{"noise e[6] ~ normal(0, 2)", "e[2] * e[5] * e[5] * exp(-norm(e - x)^2 / 8)", 1, math.Exp(-1.5/16) / 8 * 0.25 * 2.0625, 1e-11},
+	{"noise e[3] ~ normal(0, 1)", "e[1]^2 * e[2]^2 * exp(-norm(e)^2 / 2)", 1, 0.25 / math.Sqrt(8), 1e-8},
 	// Rare discrete draws.
 	{normal + " | noise b ~ bernoulli(1e-12)", "1e6*b + e", 2, 2, 1e-14},
 	{normal + " | noise b ~ bernoulli(1e-30)", "1e15*b*tanh(e) + 1e15*b*(1 - tanh(e)) + e", 2, 2, 1e-12},

@@ -242,7 +242,7 @@ func (q *Quadrature) addLaws(p *part) (late expr.Expr) {
 	g := q.m.Graph
 	late = expr.One
 	for _, v := range p.integrated {
-		for _, ratio := range v.Weights { // left by shear
+		for _, ratio := range v.Weights { // left by a change of variables
 			late = g.Mul(late, ratio)
 		}
 	}

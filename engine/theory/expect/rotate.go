@@ -12,17 +12,16 @@ const maxForms = 3
 
 // rotate changes the basis of the normal draws, if the values are not polynomial in many of them but only through a few
 // linear forms, as in logistic regression on Gaussian features. The forms then read the first few draws only, and the
-// values are polynomial in the rest. The new basis depends on the inputs.
-func (q *Quadrature) rotate() {
+// values are polynomial in the rest. The new basis depends on the inputs. It returns the draws that it has replaced, and by what.
+func (q *Quadrature) rotate() (leaves, turned []expr.Expr) {
 	g := q.m.Graph
 	_, laws := DrawsBehind(q.m, append(slices.Clone(q.values), q.nextState()))
 	forms := q.forms(opaque(g, slices.Concat(q.values, laws), laws))
-	var leaves []expr.Expr
 	for _, d := range g.Leaves(expr.Draw, forms...) {
 		leaves = append(leaves, q.m.Draws[d].Leaf)
 	}
 	if len(forms) > maxForms || len(leaves) <= len(forms) {
-		return
+		return nil, nil
 	}
 	slopes := make([][]expr.Expr, len(forms))
 	for i, form := range forms {
@@ -36,7 +35,7 @@ func (q *Quadrature) rotate() {
 		}
 		slopes[i], mirrors = append(slopes[i][:i], length), append(mirrors, mirror)
 	}
-	turned := leaves
+	turned = leaves
 	for _, mirror := range slices.Backward(mirrors) {
 		turned = mirror.apply(g, turned)
 	}
@@ -45,6 +44,17 @@ func (q *Quadrature) rotate() {
 		with[forms[i]] = g.Add(offset, g.Dot(slopes[i], leaves))
 	}
 	q.substitute(with)
+	return leaves, turned
+}
+
+// addDraw adds a draw to a copy of the model. A continuous one may be given a Weight, which multiplies its density.
+func (q *Quadrature) addDraw(d model.Draw, weight func(leaf expr.Expr) expr.Expr) expr.Expr {
+	m := *q.m
+	if d.Leaf = m.Graph.Leaf(expr.Draw, len(m.Draws)); weight != nil {
+		d.Weights = []expr.Expr{weight(d.Leaf)}
+	}
+	m.Draws, q.m = append(slices.Clip(m.Draws), d), &m
+	return d.Leaf
 }
 
 // substitute changes variables in the values and in a copy of the draws' laws.

@@ -23,12 +23,11 @@ func (q *Quadrature) shear() {
 			if len(draws) < 2 || !draw.Arg.IsConst() || !slope.IsConst() || g.Degree([]expr.Expr{form}, []expr.Expr{draw.Leaf})[0] != 1 || slope == expr.Zero {
 				continue
 			}
-			m := *q.m
-			w := model.Draw{Name: draw.Name, Leaf: g.Leaf(expr.Draw, len(m.Draws)), Law: model.Student, Arg: expr.One}
-			e := g.Sub(w.Leaf, g.Div(g.Substitute([]expr.Expr{form}, map[expr.Expr]expr.Expr{draw.Leaf: expr.Zero})[0], slope))
-			w.Weights = []expr.Expr{g.Div(law.Of(draw).DensityOf(g, e), law.Of(w).DensityOf(g, w.Leaf))}
-			m.Draws, q.m = append(slices.Clip(m.Draws), w), &m
-			q.substitute(map[expr.Expr]expr.Expr{draw.Leaf: e, form: g.Mul(slope, w.Leaf)})
+			offset := g.Div(g.Substitute([]expr.Expr{form}, map[expr.Expr]expr.Expr{draw.Leaf: expr.Zero})[0], slope)
+			w := q.addDraw(model.Draw{Name: draw.Name, Law: model.Student, Arg: expr.One}, func(w expr.Expr) expr.Expr {
+				return g.Div(law.Of(draw).DensityOf(g, g.Sub(w, offset)), law.New(model.Student, 1).DensityOf(g, w))
+			})
+			q.substitute(map[expr.Expr]expr.Expr{draw.Leaf: g.Sub(w, offset), form: g.Mul(slope, w)})
 			return
 		}
 	}
