@@ -161,7 +161,7 @@ func (e *Enclosure) apply(c instruction, values []Rectangle, r *Range) Rectangle
 }
 
 // kink encloses a function that is the larger or the smaller of two others.
-func (e *Enclosure) kink(c instruction, use func(int32) Rectangle, r *Range, real bool) Rectangle {
+func (e *Enclosure) kink(c instruction, use func(int32) Rectangle, r *Range, isReal bool) Rectangle {
 	a, b := e.real[c.a], e.real[c.b]
 	second := func() Rectangle { return use(c.b) }
 	if c.op == Abs {
@@ -176,7 +176,7 @@ func (e *Enclosure) kink(c instruction, use func(int32) Rectangle, r *Range, rea
 	}
 	r.Broken = true
 	switch both := use(c.a).hull(second()); {
-	case !real:
+	case !isReal:
 		return both
 	case c.op == Abs:
 		return Rectangle{Hi: both.Hi}

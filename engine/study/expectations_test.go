@@ -37,6 +37,12 @@ func TestClippedGradientsHaveACovariance(t *testing.T) {
 	covariance := theoryOfText(caseText("clipped")).Stationary.Covariance
 	reference.Within(t, "the variance", covariance[1][1], variance/(2*slope), 1e-10)
 	reference.Within(t, "the covariance", covariance[0][1], 0, 1e-10)
+
+	peak := math.Sqrt(2 / math.Pi / math.E)
+	inside := 3*math.Erf(1/math.Sqrt2) - 4*peak // E |e|² where |e| < 1, in three dimensions
+	text := strings.NewReplacer("e[2]", "e[3]", "[1, 1]", "[1, 1, 1]").Replace(caseText("clipped"))
+	want := (inside + math.Erfc(1/math.Sqrt2) + peak) / (2 * (inside + 3*peak))
+	reference.Within(t, "in three dimensions", theoryOfText(text).Stationary.Covariance[2][2], want, 1e-10)
 }
 
 func TestATinyGapKeepsItsDigits(t *testing.T) {

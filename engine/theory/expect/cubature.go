@@ -17,6 +17,9 @@ const (
 	maxCubature = 400_000 // terms in the rule
 )
 
+// maxOwnDegree is the degree in one draw up to which its evenly spaced nodes keep 11 digits. Above it, a mesh takes over.
+var maxOwnDegree = [...]int{model.Normal: 17, model.Uniform: 13, model.Laplace: 25, model.Student: 17}
+
 // cubaturePoint is a weighted point, given by the draws that are away from their means.
 type cubaturePoint struct {
 	moves  []move
@@ -53,21 +56,14 @@ func (q *Quadrature) cubature(p *part, weight float64, visit func(weight float64
 // addCubature gives a part a rule for its polynomial draws: the sparse grid of Smolyak (1963), which is exact up to
 // total degree 2L + 1 at level L.
 func (q *Quadrature) addCubature(p *part) error {
-	g, degree, leaves := q.m.Graph, 0, leavesOf(p.polynomial)
-	if len(leaves) > 0 {
-		degree = slices.Max(g.Degree(q.values, leaves))
-	}
-	p.linear = degree <= 1 && len(p.discrete)+len(p.integrated) == 0
-	if degree *= q.order; degree > maxDegree && q.fineness == 0 {
+	degree := q.degree(leavesOf(p.polynomial)...)
+	p.linear = degree <= q.order && len(p.discrete)+len(p.integrated) == 0
+	if degree > maxDegree && q.fineness == 0 {
 		return theory.Undecided(api.Affordable, "the noise is a polynomial of degree above %d in %s", maxDegree/q.order, p.polynomial[0].Name)
 	}
-	differences := make([][][]atom, len(leaves))
+	differences := make([][][]atom, len(p.polynomial))
 	for i, v := range p.polynomial {
-		own := degree
-		if v.Law == model.Student {
-			own = q.order * slices.Max(g.Degree(q.values, leaves[i:i+1]))
-		}
-		differences[i] = refinements(v.law, own/2)
+		differences[i] = refinements(v.law, min(v.degree, maxDegree)/2)
 	}
 	if q.fineness > 0 {
 		p.rule = q.productRule(p.polynomial, degree)

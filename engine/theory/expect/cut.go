@@ -281,10 +281,10 @@ func (m *mesh) crossings(points []float64, c cut, b box, axis int) []float64 {
 
 // falsePosition finds the root of f between a and b, where it has opposite signs, by the method of Anderson and Björck (1973).
 func falsePosition(f func(float64) float64, a, b, fa, fb float64, affine bool) float64 {
-	close := 0x1p-52 * max(-a, b)
+	near := 0x1p-52 * max(-a, b)
 	for range 100 {
 		x := b - float64((b-a)*(fb/(fb-fa)))
-		if affine || !(math.Abs(x-b) > close) {
+		if affine || !(math.Abs(x-b) > near) {
 			return x
 		}
 		fx := f(x)

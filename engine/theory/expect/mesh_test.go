@@ -59,6 +59,10 @@ var integrals = []struct {
 	{student(3), "1 + cos(e)", 1, 1 + (1+math.Sqrt(3))*math.Exp(-math.Sqrt(3)), 1e-11},
 	{student(3), "tanh(e + x)", 1, 0.2656527397305935, 1e-12},
 	{student(2.5), "min(max(e - x, -1), 1)", 2, 0.6180450997094892, 1e-12},
+	// High degrees.
+	{"noise e ~ uniform(-1, 1)", "e^16", 2, 1.0 / 33, 1e-12},
+	{normal, "e^20", 2, 319830986772877770815625, 1e-12},
+	{student(30), "e^8", 2, 2027025 * math.Pow(15, 8) / (14 * 13 * 12 * 11 * 10 * 9 * 8 * 7), 1e-11},
 	// Many or curved edges.
 	{normal, "floor(100*e + 0.5)", 2, 1e4 + 1.0/12, 1e-12},
 	{normal, "3000*e - floor(3000*e)", 2, 1.0 / 3, 1e-10},

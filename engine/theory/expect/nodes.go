@@ -105,13 +105,13 @@ func (m *mesh) nest(c *cell, order [maxAxes]int, stages []stage, depth int, weig
 // place sets the nodes of one axis of a cell: a Gauss rule on each piece between its cuts.
 func (m *mesh) place(c *cell, axis int, cuts []cut) {
 	v, r := m.axes[axis], c.box[axis]
-	points := append(v.buffer[:0], r.Lo, r.Hi)
+	v.buffer = append(v.buffer[:0], r.Lo, r.Hi)
 	for _, own := range cuts {
-		points = m.crossings(points, own, c.box, axis)
+		v.buffer = m.crossings(v.buffer, own, c.box, axis)
 	}
-	slices.Sort(points)
-	points = slices.Compact(points)
-	v.buffer, v.atoms = points, v.atoms[:0]
+	slices.Sort(v.buffer)
+	points := slices.Compact(v.buffer)
+	v.atoms = v.atoms[:0]
 	for i, hi := range points[1:] {
 		centre, width := (points[i]+hi)/2, hi-points[i]
 		if m.q.Discrete && len(m.axes) == 1 && v.Law != model.Student {

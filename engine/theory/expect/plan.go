@@ -42,9 +42,11 @@ type variable struct {
 	rank     int       // how many come before it in the run
 	repeats  int       // how many of those now have its value
 
-	reach float64        // of an integrated draw: where its mesh ends, if its law does not
-	atoms []law.Atom     // and its nodes in the present cell
-	nodes expr.Rectangle // of a polynomial draw: the range of its nodes
+	reach float64    // of an integrated draw: where its mesh ends, if its law does not
+	atoms []law.Atom // and its nodes in the present cell
+
+	degree int            // of a polynomial draw: a bound on that of the highest moment in it
+	nodes  expr.Rectangle // and the range of its nodes
 }
 
 func leavesOf(variables []*variable) (leaves []expr.Expr) {
@@ -208,12 +210,19 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 		return draw.Law == model.Rademacher || draw.Law == model.Bernoulli && draw.Arg.IsConst()
 	}
 	coins := len(slices.DeleteFunc(slices.Clone(draws), func(d int) bool { return !coin(d) }))
+	var flat []expr.Expr
 	for _, d := range draws {
-		v := &variable{Draw: q.m.Draws[d], law: law.Of(q.m.Draws[d]), rest: 1}
+		if !slices.Contains(curved, d) {
+			flat = append(flat, q.m.Draws[d].Leaf)
+		}
+	}
+	degree := q.degree(flat...)
+	for _, d := range draws {
+		v := &variable{degree: degree, Draw: q.m.Draws[d], law: law.Of(q.m.Draws[d]), rest: 1}
 		switch {
 		case v.Law == model.Student && !v.Arg.IsConst():
 			return nil, theory.Undecided(api.FiniteMoments, "the degrees of freedom of %s vary", v.Name)
-		case !slices.Contains(curved, d) && (q.fineness == 0 || hasGaussRule(v.Draw)) && !q.mayLackMoment(v) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
+		case !slices.Contains(curved, d) && q.hasExactRule(v) && (Continuous(v.Draw) || coin(d) && (coins > fewCoins || len(draws) == 1)):
 			v.rest = v.law.Mean()
 			v.nodes = expr.Rectangle{Lo: v.rest, Hi: v.rest}
 			p.polynomial = append(p.polynomial, v)
@@ -225,15 +234,31 @@ func (q *Quadrature) newPart(draws, curved []int) (*part, error) {
 		}
 	}
 	if late := q.addLaws(p); len(p.integrated) > 0 {
-		p.edges = q.addEdges(p, late)
-		p.edgeOutputs = span(p.late+1, len(q.outputs))
+		if err := q.addEdges(p, late); err != nil {
+			return nil, err
+		}
 	}
 	return p, q.addCubature(p)
 }
 
-// mayLackMoment reports whether the degree of the values asks more of a Student draw than it has.
-func (q *Quadrature) mayLackMoment(v *variable) bool {
-	return v.Law == model.Student && float64(q.order*slices.Max(q.m.Graph.Degree(q.values, []expr.Expr{v.Leaf}))) >= v.law.Arg
+// degree is that of the highest moment in some leaves.
+func (q *Quadrature) degree(leaves ...expr.Expr) int {
+	if len(leaves) == 0 {
+		return 0
+	}
+	return q.order * slices.Max(q.m.Graph.Degree(q.values, leaves))
+}
+
+// hasExactRule reports whether a draw that enters polynomially has the moments that its rule needs, and whether that
+// rule keeps its digits. It narrows the draw's degree where that matters.
+func (q *Quadrature) hasExactRule(v *variable) bool {
+	if q.fineness > 0 || !Continuous(v.Draw) {
+		return q.fineness == 0 || hasGaussRule(v.Draw)
+	}
+	if v.Law == model.Student || v.degree > maxOwnDegree[v.Law] {
+		v.degree = q.degree(v.Leaf)
+	}
+	return v.degree <= maxOwnDegree[v.Law] && (v.Law != model.Student || float64(v.degree) < v.law.Arg)
 }
 
 // addLaws makes outputs of the arguments of the discrete draws. Their loops are outermost, so that the edges of the
