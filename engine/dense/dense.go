@@ -19,7 +19,12 @@ func Rows[T any](values []T, columns int) [][]T {
 }
 
 // Zeros is a matrix of zeros.
-func Zeros(rows, columns int) [][]float64 { return Rows(make([]float64, rows*columns), columns) }
+func Zeros(rows, columns int) [][]float64 {
+	if columns == 0 {
+		return make([][]float64, rows)
+	}
+	return Rows(make([]float64, rows*columns), columns)
+}
 
 // Identity is the n × n identity.
 func Identity(n int) [][]float64 {
