@@ -25,12 +25,12 @@ func (f *Field) continued(x []float64) ([]float64, error) {
 	return h, err
 }
 
-// newSlopes prepares the mean of the entries of the increments' Jacobian that are not 0.
+// newSlopes prepares the mean of the entries of the increments' Jacobian that are on the diagonal or not 0.
 func (f *Field) newSlopes() (*expect.Quadrature, error) {
 	var slopes []expr.Expr
 	for v, e := range f.Increment {
 		for w, slope := range f.Model.Graph.Gradient(e, f.Leaves) {
-			if slope != expr.Zero {
+			if slope != expr.Zero || w == v {
 				slopes, f.slopePlaces = append(slopes, slope), append(f.slopePlaces, v*len(f.Leaves)+w)
 			}
 		}
