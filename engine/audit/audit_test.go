@@ -29,15 +29,13 @@ func audited(t *testing.T, text string, effort float64, change func(*audit.Theor
 	return result.Claims
 }
 
-func unchanged(*audit.Theory) {}
-
-// want checks that there is a claim of each kind about a subject, with the verdict.
-func want(t *testing.T, claims []api.Claim, verdict api.Verdict, subject string, kinds ...api.ClaimKind) {
+// want checks that there is a claim of each kind about x, with the verdict.
+func want(t *testing.T, claims []api.Claim, verdict api.Verdict, kinds ...api.ClaimKind) {
 	t.Helper()
 	for _, kind := range kinds {
-		i := slices.IndexFunc(claims, func(c api.Claim) bool { return c.Kind == kind && c.Subject == subject })
+		i := slices.IndexFunc(claims, func(c api.Claim) bool { return c.Kind == kind && c.Subject == "x" })
 		if i < 0 {
-			t.Errorf("no %s of %s among %+v", kind, subject, claims)
+			t.Errorf("no %s among %+v", kind, claims)
 		} else if claims[i].Verdict != verdict {
 			t.Errorf("got %+v, want %s", claims[i], verdict)
 		}
@@ -85,8 +83,8 @@ func TestPlantedErrorsInAStationaryLaw(t *testing.T) {
 			scale(factor, law.Bias)
 			scale(factor, law.Moments)
 		})
-		want(t, claims, verdict, "x", api.ClaimCovariance, api.ClaimBias, api.ClaimW1Constant, api.ClaimW1, api.ClaimMoment)
-		want(t, claims, api.Agrees, "x", api.ClaimRoot)
+		want(t, claims, verdict, api.ClaimCovariance, api.ClaimBias, api.ClaimW1Constant, api.ClaimW1, api.ClaimMoment)
+		want(t, claims, api.Agrees, api.ClaimRoot)
 	})
 }
 
@@ -98,8 +96,8 @@ func TestPlantedErrorsInARate(t *testing.T) {
 			rate.Covariance[0][0] *= factor
 			scale(factor, theory.Exact.Observables["x"])
 		})
-		want(t, claims, verdict, "x", api.ClaimConstant, api.ClaimCovariance, api.ClaimCurve)
-		want(t, claims, api.Agrees, "x", api.ClaimRoot, api.ClaimExponent)
+		want(t, claims, verdict, api.ClaimConstant, api.ClaimCovariance, api.ClaimCurve)
+		want(t, claims, api.Agrees, api.ClaimRoot, api.ClaimExponent)
 	})
 }
 
@@ -110,21 +108,21 @@ func TestPlantedErrorsInAnExponent(t *testing.T) {
 			rate.Exponent *= audit.Number(factor)
 			rate.Terms[0].Exponent = rate.Exponent
 		})
-		want(t, claims, verdict, "x", api.ClaimExponent)
+		want(t, claims, verdict, api.ClaimExponent)
 	})
 }
 
 func TestPlantedErrorsInAFallingBias(t *testing.T) {
 	planted(t, func(t *testing.T, factor float64, verdict api.Verdict) {
 		claims := audited(t, forced, 0.1, func(theory *audit.Theory) { scale(factor, theory.Rates["x"].Mean.Vector) })
-		want(t, claims, verdict, "x", api.ClaimBias)
+		want(t, claims, verdict, api.ClaimBias)
 	})
 }
 
 func TestPlantedErrorsInARoot(t *testing.T) {
 	planted(t, func(t *testing.T, factor float64, verdict api.Verdict) {
 		for _, text := range []string{curved, harmonic} {
-			want(t, audited(t, text, 0.1, func(theory *audit.Theory) { scale(factor, theory.Equilibrium["x"]) }), verdict, "x", api.ClaimRoot)
+			want(t, audited(t, text, 0.1, func(theory *audit.Theory) { scale(factor, theory.Equilibrium["x"]) }), verdict, api.ClaimRoot)
 		}
 	})
 }
@@ -133,9 +131,9 @@ func TestAPowerIsNotFasterThanAnyPower(t *testing.T) {
 	vanishes := func(theory *audit.Theory) {
 		theory.Rates = map[string]*audit.Rate{"x": {Exponent: audit.Number(math.NaN()), Regime: "vanishing"}}
 	}
-	want(t, audited(t, harmonic, 0.1, vanishes), api.Disagrees, "x", api.ClaimExponent)
+	want(t, audited(t, harmonic, 0.1, vanishes), api.Disagrees, api.ClaimExponent)
 	const noiseless = "step alpha = 1 / (k + 2)^0.7\nstate x = 1\nx -= alpha * x"
-	want(t, audited(t, noiseless, 0.01, vanishes), api.Agrees, "x", api.ClaimExponent)
+	want(t, audited(t, noiseless, 0.01, vanishes), api.Agrees, api.ClaimExponent)
 }
 
 // Each claim here is true, and no affordable run comes near it. The audit is not told from which k they hold.
@@ -163,7 +161,7 @@ func TestWhatIsOutOfReachIsUnresolved(t *testing.T) {
 				term := audit.Term{Source: "noise", Exponent: audit.Number(c.exponent), Constant: audit.Number(c.constant)}
 				theory.Rates = map[string]*audit.Rate{"x": {Exponent: term.Exponent, Kind: "sharp", Terms: []audit.Term{term}}}
 			})
-			want(t, claims, api.Unresolved, "x", api.ClaimConstant)
+			want(t, claims, api.Unresolved, api.ClaimConstant)
 			if i := slices.IndexFunc(claims, func(c api.Claim) bool { return c.Verdict == api.Disagrees }); i >= 0 {
 				t.Errorf("got %+v", claims[i])
 			}

@@ -69,7 +69,7 @@ func (s *simulation) straddles(states ...int) bool {
 	}
 	for i, kink := range kinks {
 		continuous := slices.ContainsFunc(g.Leaves(expr.Draw, kink), func(d int) bool { return m.Draws[d].Law <= model.Student })
-		if crossed[i] && !(continuous && sides[i][0] && sides[i][1]) {
+		if smoothed := continuous && sides[i][0] && sides[i][1]; crossed[i] && !smoothed {
 			return true
 		}
 	}

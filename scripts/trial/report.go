@@ -42,7 +42,7 @@ func (r *report) add(t *trial) {
 			fmt.Println(text)
 		default:
 			if err := os.WriteFile(filepath.Join(r.Save, fmt.Sprintf("%d-%d.sa", t.seed, spelling)), []byte(text), 0o644); err != nil {
-				log.Fatal(err)
+				log.Printf("%v\n%s", err, text)
 			}
 		}
 	}

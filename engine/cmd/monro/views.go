@@ -47,7 +47,7 @@ func (v checkView) sheet() sheet {
 		add("chain", chain.Name, fmt.Sprintf("%d states", chain.Size))
 	}
 	for _, state := range v.States {
-		sizes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]int(state.Shape)), "[]"), " ", " × ")
+		sizes := strings.ReplaceAll(strings.Trim(fmt.Sprint(state.Shape), "[]"), " ", " × ")
 		add("state", state.Name, []string{"scalar", "vector of ", "matrix of "}[len(state.Shape)]+sizes)
 	}
 	for _, o := range v.Observables {
