@@ -81,11 +81,12 @@ func TestBurnInFollowsTheSlowestMode(t *testing.T) {
 
 func TestALawThatDoesNotExistIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		presetText("bias-tracker"):                "no state has a constant step",
-		strings.Replace(noisy, "0.1", "2.5", 1):   "too large",
-		strings.Replace(noisy, "- x", "+ x", 1):   "no Gaussian limit",
-		strings.Replace(noisy, "sd)", "0)", 1):    "Gaussian limit",
-		strings.Replace(noisy, "0.1", "1e-20", 1): "burn-in: 1.2e+21 is over the limit",
+		strings.Replace(noisy, "0.1", "1/(mod(k, 1000) + 1)^0.7", 1): "periodic",
+		presetText("bias-tracker"):                                   "no state has a constant step",
+		strings.Replace(noisy, "0.1", "2.5", 1):                      "too large",
+		strings.Replace(noisy, "- x", "+ x", 1):                      "no Gaussian limit",
+		strings.Replace(noisy, "sd)", "0)", 1):                       "Gaussian limit",
+		strings.Replace(noisy, "0.1", "1e-20", 1):                    "burn-in: 1.2e+21 is over the limit",
 	} {
 		if _, err := PlanLaw(api.LawRequest{Sampling: sampling(text, 10)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -14,11 +14,11 @@ import (
 	"monro/engine/wire"
 )
 
-// SweepResult and Cell hold each cell's theory as JSON, which is how shares send it.
-type (
-	SweepResult = api.SweepResult[api.Encoded]
-	Cell        = api.Cell[api.Encoded]
-)
+// SweepResult holds each cell's theory as JSON, which is how shares send it.
+type SweepResult = api.SweepResult[api.Encoded]
+
+// Cell is a cell of a SweepResult.
+type Cell = api.Cell[api.Encoded]
 
 type sweepPlan struct {
 	api.SweepRequest

@@ -11,7 +11,7 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"regexp"
+	"regexp" //nolint:depguard // A tool, and no part of the engine.
 	"slices"
 	"strconv"
 	"strings"
