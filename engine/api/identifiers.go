@@ -71,7 +71,7 @@ var assumptions = map[AssumptionID]Assumption{
 	MixedSteps:    {Role: Needed, Name: "constant and falling steps"},
 	UniqueLaw:     {Role: Needed, Name: "unique stationary law", Cure: "start the chain inside one recurrent class, with `from`"},
 	Affordable:    {Role: Needed, Name: "affordable expectation"},
-	FiniteMoments: {Role: Needed, Name: "finite moments", Cure: "use a law with lighter tails, or clip the update"},
+	FiniteMoments: {Role: Needed, Name: "finite moments", Cure: "use a law with lighter tails, or clip the gradient before the step multiplies it"},
 	Quadrature:    {Role: Needed, Name: "accurate quadrature"},
 	HasRoot:       {Role: Needed, Name: "root of the mean field"},
 	UniqueRoot:    {Role: Needed, Name: "one stable root"},

@@ -56,6 +56,24 @@ func TestRootsOfHardCases(t *testing.T) {
 	reference.Near(t, "the exception", limitsOf("indexed-exception").Equilibrium.Get("Q")[7], 9, 1e-12)
 }
 
+// Each has a limit that the mean field at small steps does not show, so the last state must get no root.
+func TestNoFalseRoot(t *testing.T) {
+	const uniform = "noise u ~ uniform(0, 1) | state x = 3 | "
+	for _, text := range []string{
+		falling + "state q = 0 | q += a * (e - q) | average x = q > 0",
+		falling + "state q = 1 | q -= a * q | average x = sign(q)",
+		falling + "state q = 0 | q += a * (e - q) | average x = abs(q) < 1.96 * sqrt(a / 2)",
+		"step a = 0.01 | state x = 1 | x' = round(100 * (x + a * (e - x))) / 100",
+		"step a = 0.1 | " + uniform + "x += (u < a) * 0.1 * (e - x)",
+		falling + uniform + "x += a * (u < (k + 1)^-0.2) * (e - x)",
+		falling + "state x = 3 | noise b ~ bernoulli((k + 1)^-0.2) | x += a * b * (e - x)",
+	} {
+		if root := limitsOf(text).Equilibrium.Get("x"); root != nil {
+			t.Errorf("%s: got the root %v", text, root)
+		}
+	}
+}
+
 func TestRatesOfHardCases(t *testing.T) {
 	unknown := math.NaN()
 	for _, c := range []struct {
@@ -100,6 +118,10 @@ func TestRatesOfHardCases(t *testing.T) {
 	if rate := limitsOf("square-root-noise").Rates["x"]; rate.Kind != api.Bound || rate.Exponent != 1.4 {
 		t.Errorf("square-root noise: got %+v", rate)
 	}
+	// The variance that each draw adds is in proportion to the mean, which falls as k^-2.
+	if rate := limitsOf("step a = 4 / (k + 5) | state x = 0.5 | noise b ~ bernoulli(x / 2) | x += a * (b - x)").Rates["x"]; rate == nil || rate.Exponent != 3 {
+		t.Errorf("an urn with a strong step: got %+v", rate)
+	}
 	if got := limitsOf("untouched-entry").Rates["V"].Covariance; fmt.Sprint(got) != "[[0.5 0] [0 0]]" {
 		t.Errorf("an untouched entry: got the covariance %v", got)
 	}
@@ -118,6 +140,10 @@ func TestReasonsOfHardCases(t *testing.T) {
 		{"heavy-start", api.FiniteMoments, api.Fails, "the start of x has no variance"},
 		{`step a = 0.01 | noise i ~ index(5) | let X = [0, -1.4, 1; 0, -0.2, 1; 1, 1.6, 1; 0, -0.18, 1; 1, -1.5, 1] | state x = zeros(3)
 			x -= a * ((1 + tanh(dot(x, X[i]) / 2)) / 2 - (i == 2)) * X[i]`, api.HasRoot, api.Unknown, "root"},
+		{"step a = 1 / (k + 2) | state x ~ student(3) | x += a * (e - 2 * tanh(x))", api.FiniteMoments, api.Unknown, "long tails"},
+		{falling + "noise t ~ student(3) | state x = 1 | x += a * t * (e - x * t)", api.FiniteMoments, api.Fails, "variance"},
+		{falling + "state p = 0.5 | noise c ~ bernoulli(p) | noise r ~ bernoulli(if(c, 0.8, 0.4)) | p += a * r * (c - p)", api.UniqueRoot, api.Unknown, "noise is 0"},
+		{"step a = 1 / (k + 1) | state x = 1 | noise b ~ bernoulli(0.3) | x += a * (b - x) * x", api.UniqueRoot, api.Fails, "stops at another root"},
 		{"hinge", api.Smooth, api.Fails, "jumps across 0"},
 		{falling + "noise i ~ index(5) | state x = 0 | x += a * (0.3 - (i <= x)) | average m = x", api.Smooth, api.Fails, "it reads x"},
 		{"step a = 0.01 | state x = 1 | x += a * (0.5 - (max(e, 2 * e) <= x))", api.Smooth, api.Unknown, "not shown to have a derivative"},
@@ -183,8 +209,12 @@ func TestAnAsymptoteIsWithheldBeforeItHolds(t *testing.T) {
 	if !(rate.HoldsFrom > 1e40) || !math.IsNaN(rate.Asymptote.Total[0]) || !(rate.Asymptote.Total[1] > 0) || !strings.HasPrefix(detailOf(r, api.Forgotten), "fails") {
 		t.Errorf("got %+v", rate)
 	}
-	// These steps are too large until k = 156, and a run's error is back at its asymptote by k = 1,000.
-	if from := limitsOf("step a = 5 / (k + 1)^0.2 | state x = 0 | x += a * (e - 1.1 * x)").Rates["x"].HoldsFrom; !(from > 400 && from <= 1000) {
+	// The variance is 0.05 at k = 1e6, and then falls as k^-2, which meets the asymptote 1/k at 5e10.
+	if from := limitsOf("step a = if(k < 1e6, 0.1, 1 / (k + 1)) | state x = 0 | x += a * (e - x)").Rates["x"].HoldsFrom; !(from > 1e10 && from < 1e11) {
+		t.Errorf("a late change of step: got %v", from)
+	}
+	// These steps are too large until k = 156, and a run's error is back at its asymptote near k = 450.
+	if from := limitsOf("step a = 5 / (k + 1)^0.2 | state x = 0 | x += a * (e - 1.1 * x)").Rates["x"].HoldsFrom; !(from > 300 && from < 700) {
 		t.Errorf("large first steps: got %v", from)
 	}
 }

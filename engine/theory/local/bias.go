@@ -91,7 +91,7 @@ func (n *Noise) correctorSlopes() ([][]float64, error) {
 		return n.slopes, nil
 	}
 	slopes, err := differences{precise: true, sides: n.root.sides, f: func(x []float64) ([]float64, error) {
-		if _, err := f.Drift(x); err != nil { // which counts the work
+		if err := f.checkWork(); err != nil {
 			return nil, err
 		}
 		chain, err := q.Chain(x)

@@ -74,7 +74,7 @@ func (f *Field) jacobian(x, sides []float64) (j, sizes [][]float64, err error) {
 func (f *Field) newBend() (*expect.Quadrature, error) {
 	g := f.Model.Graph
 	u := g.Fresh(len(f.Leaves))
-	return expect.New(f.Model, slices.Concat(f.Leaves, u), g.Directional(g.Directional(f.Increment, f.Leaves, u), f.Leaves, u), 1)
+	return f.expectation(g.Directional(g.Directional(f.Increment, f.Leaves, u), f.Leaves, u), 1, u...)
 }
 
 // Curvature is the second derivative of the mean field at x along u, where it is smooth. What is within its error of 0 is 0.

@@ -9,6 +9,7 @@
 package local
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -36,8 +37,9 @@ const (
 type Analysis struct {
 	*recursion.Recursion
 
-	fields map[*recursion.System]*Field
-	work   int
+	fields      map[*recursion.System]*Field
+	quadratures []*expect.Quadrature
+	solving     int // the operations spent on linear equations
 }
 
 // New starts an analysis. The work is done when it is asked for.
@@ -49,7 +51,7 @@ func New(r *recursion.Recursion) *Analysis {
 type Field struct {
 	*recursion.System
 	// Unique says whether the root is the only one that attracts. Unless the drift is affine, that is only probed.
-	Unique func() api.Assumption
+	Unique func() Uniqueness
 	// Linear is the recursion linearised at its root.
 	Linear func() (*Linear, error)
 
@@ -90,25 +92,34 @@ func (f *Field) Only(vars []int) *Field {
 	return f.analysis.newField(f.With(increment))
 }
 
-// expectation prepares the law of some expressions of the variables.
-func (f *Field) expectation(values []expr.Expr, order int) (*expect.Quadrature, error) {
-	return expect.New(f.Model, slices.Concat(f.Leaves, f.width), values, order)
+// expectation prepares the law of some expressions of the variables and of further inputs, if work is left.
+func (f *Field) expectation(values []expr.Expr, order int, inputs ...expr.Expr) (*expect.Quadrature, error) {
+	if err := f.checkWork(); err != nil {
+		return nil, err
+	}
+	q, err := expect.New(f.Model, slices.Concat(f.Leaves, f.width, inputs), values, order)
+	if err == nil {
+		f.analysis.quadratures = append(f.analysis.quadratures, q)
+	}
+	return q, err
 }
 
-// evaluate takes a mean, and counts its work. Size is that of the terms that were summed.
-func (f *Field) evaluate(prepared func() (*expect.Quadrature, error), at []float64, signed bool) (mean, size []float64, err error) {
-	if f.analysis.work > totalWork {
-		return nil, nil, theory.Undecided(api.Affordable, "the analysis of the mean field was stopped after %d million operations", totalWork/1_000_000)
+func (f *Field) checkWork() error {
+	if f.Work() > totalWork {
+		return theory.Undecided(api.Affordable, "the analysis of the mean field was stopped after %d million operations", totalWork/1_000_000)
 	}
+	return nil
+}
+
+// evaluate takes a mean, if work is left. Size is that of the terms that were summed.
+func (f *Field) evaluate(prepared func() (*expect.Quadrature, error), at []float64, signed bool) (mean, size []float64, err error) {
 	q, err := prepared()
-	if err != nil {
+	if err := cmp.Or(err, f.checkWork()); err != nil {
 		return nil, nil, err
 	}
-	before := q.Work
 	q.Signed = signed
-	mean, size, err = q.Mean(slices.Concat(at, f.widthValue))
-	q.Signed, f.analysis.work = false, f.analysis.work+q.Work-before
-	return mean, size, err
+	defer func() { q.Signed = false }()
+	return q.Mean(slices.Concat(at, f.widthValue))
 }
 
 // whyUndefined says which moment is missing where a mean is not finite, or is nil.
@@ -121,7 +132,13 @@ func (f *Field) whyUndefined(x []float64) error {
 }
 
 // Work is the number of operations spent so far on the model's mean fields.
-func (f *Field) Work() int { return f.analysis.work }
+func (f *Field) Work() int {
+	work := f.analysis.solving
+	for _, q := range f.analysis.quadratures {
+		work += q.Work
+	}
+	return work
+}
 
 // MeanAt is the stationary mean of some expressions, with the variables held at a root.
 // A mean that rounding, or the root's own last digits, could account for is 0.

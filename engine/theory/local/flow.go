@@ -111,7 +111,7 @@ func (f *flow) implicit(tau float64, h []float64) ([]float64, bool) {
 		a[i][i] -= 1 / (tau * f.weights[v])
 	}
 	coupled := len(dense.Where(len(a), func(i int) bool { return !dense.IsZero(a[i][:i]) }))
-	f.field.analysis.work += len(a) * len(a) * (coupled + 20) / 3
+	f.field.analysis.solving += len(a) * len(a) * (coupled + 20) / 3
 	solution, err := dense.Solve(a, b)
 	d := make([]float64, len(f.x))
 	for i := 0; err == nil && i < len(moving); i++ {

@@ -74,7 +74,8 @@ func (f *Field) noiseAt(root *Root) (*Noise, error) {
 	if err := n.covariances(q); err != nil {
 		return nil, err
 	}
-	if !f.Additive() && slices.Contains(dense.Diagonal(n.OneStep), 0) { // noise that is 0 at the root must have a variance beside it too
+	// Noise that depends on the state must have a variance beside the root too.
+	if !f.Additive() && (slices.Contains(dense.Diagonal(n.OneStep), 0) || f.Draws(model.Student, f.Increment...)) {
 		if _, err := q.Verify(dense.Along(x, tolerance.Distinct, recursion.Scattered(len(x), 0))); err != nil && theory.Reason(api.Form, err).Status == api.Fails {
 			return nil, err
 		}

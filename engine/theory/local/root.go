@@ -1,10 +1,8 @@
 package local
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"monro/engine/api"
@@ -128,69 +126,6 @@ func distinct(x, root []float64) bool {
 	return dense.Distance(x, root) > tolerance.Distinct*max(1, dense.Largest(root))
 }
 
-// checkBasin fails if chance decides between roots: noise leaves one that repels, and a random start may lie in any basin.
-func (f *Field) checkBasin(root *Root, free []int, random bool) error {
-	starts := [][]float64{dense.Along(root.X, tolerance.Distinct/10*max(1, dense.Largest(root.X)), direction(len(root.X), free, 1))}
-	if random {
-		starts = append(starts, otherStarts(root.X, free)...)
-	}
-	if other, _ := f.otherRoot(root, free, starts); other != nil {
-		return theory.Failed(api.UniqueRoot, "the mean field has several roots, %s and %s, and the start does not single one out",
-			spell(root.X), spell(other))
-	}
-	return nil
-}
-
-// checkAveraging fails if a noisy nonlinear update has no step size, and forgets most of its past at each step or is
-// not linear in another such state. The noise is then not averaged out, and the root says nothing of where it goes.
-func (f *Field) checkAveraging(root *Root, free []int) error {
-	if !f.Random(f.Increment...) {
-		return nil
-	}
-	read := dense.Where(len(f.Coords), func(v int) bool { return f.Scale(v) == recursion.NoStep && !slices.Contains(free, v) })
-	if slices.Max(f.Model.Graph.Degree(dense.Pick(f.Increment, free), dense.Pick(f.Leaves, read))) > 1 {
-		return theory.Undecided(api.Stepless, "%s is noisy and has no step size, and the drift is not linear in it", f.List(read[0]))
-	}
-	for v, row := range root.Jacobian {
-		if f.Scale(v) == recursion.NoStep && !(math.Abs(row[v]) < 0.5) {
-			return theory.Failed(api.Form, "%s has no step size, and moves too far in one step to follow a mean field", f.List(v))
-		}
-	}
-	return nil
-}
-
-// checkRead passes on that a state which is only read rests on a jump or a boundary. It fails if the free variables
-// can tell the sides of that apart, since their limit then turns on the share of the time that it spends on each.
-func (f *Field) checkRead(root *Root, free []int) error {
-	for _, state := range f.States {
-		vars := f.Variables(state)
-		if len(vars) == 0 || slices.Contains(free, vars[0]) {
-			continue
-		}
-		read, _ := f.analysis.Of(state) // begin has found its limit
-		_, unbalanced := read.Root()
-		if unbalanced == nil {
-			continue
-		}
-		root.unbalanced = reading(f.List(vars...), unbalanced)
-		onJump := func(edge recursion.Edge) bool {
-			return edge.Jump && len(edge.Draws) == 0 && f.regularityAt(root.X).Touches(edge)
-		}
-		if slices.ContainsFunc(f.EdgesIn(dense.Pick(f.Increment, free)...), onJump) ||
-			slices.ContainsFunc(dense.Pick(f.Rest, free), func(rest recursion.Rest) bool { return rest.StepInIncrement }) {
-			return root.unbalanced
-		}
-	}
-	return nil
-}
-
-// reading is the reason of a state that reads another.
-func reading(name string, err error) error {
-	reason := theory.Reason(api.HasRoot, err)
-	reason.Detail = fmt.Sprintf("it reads %s, and %s", name, reason.Detail)
-	return reason
-}
-
 // begin returns where to start, with the states that are only read at their own limits, and the variables to solve for.
 func (f *Field) begin() (start []float64, free []int, random bool, err error) {
 	g := f.Model.Graph
@@ -232,76 +167,6 @@ func (f *Field) begin() (start []float64, free []int, random bool, err error) {
 // direction is one in general position that moves the given variables only.
 func direction(n int, vars []int, trial int) []float64 {
 	return dense.Scatter(n, vars, dense.Pick(recursion.Scattered(n, trial), vars))
-}
-
-// otherStarts lie at several distances from x.
-func otherStarts(x []float64, free []int) [][]float64 {
-	var starts [][]float64
-	for trial, distance := range []float64{0.5, 2.5, 12, 1000} {
-		u := direction(len(x), free, 5+trial)
-		distance *= max(1, dense.Largest(x)) / dense.Largest(u)
-		starts = append(starts, dense.Along(x, distance, u), dense.Along(x, -distance, u))
-	}
-	return starts
-}
-
-// otherRoot follows the flow from each start, until one leads to another root. It counts those that lead back.
-func (f *Field) otherRoot(root *Root, free []int, starts [][]float64) (other []float64, returned int) {
-	deadline := f.Work() + probeWork
-	for _, start := range starts {
-		search := f.newFlow(free)
-		if search.known = root.X; !root.OnEdge() && !distinct(start, root.X) {
-			search.j = root.Jacobian
-		}
-		switch err := search.from(start, search.methods()[0]); {
-		case errors.Is(err, errReturned):
-			returned++
-		case err == nil && f.attracts(search):
-			return search.x, returned
-		}
-		if f.Work() > deadline {
-			break
-		}
-	}
-	return nil, returned
-}
-
-// attracts reports whether a search ended at a true root, and not where the drift has faded away.
-func (f *Field) attracts(search *flow) bool {
-	j, err := f.RoughJacobian(search.x)
-	if err != nil {
-		return false
-	}
-	directions := [][]float64{dense.Along(search.x, -1, search.known)}
-	for _, v := range search.free {
-		if dense.Largest(j[v]) < 10*tolerance.Eigenvalue*dense.LargestEntry(j) {
-			directions = append(directions, dense.Scatter(len(j), []int{v}, []float64{1}))
-		}
-	}
-	_, inwards, _ := f.restores(search.x, directions)
-	return inwards && distinct(search.x, search.known)
-}
-
-func (f *Field) probeRoots() api.Assumption {
-	root, err := f.Root()
-	switch {
-	case err != nil:
-		return theory.Reason(api.UniqueRoot, err)
-	case root.Conserved != nil:
-		return theory.Assume(api.UniqueRoot, theory.HoldsOrUnknown(f.Affine),
-			"the roots form a line or a plane; the recursion conserves its start along it, which picks one")
-	case f.Affine:
-		return theory.Assume(api.UniqueRoot, api.Holds, "the drift is affine, with one root")
-	}
-	all := dense.Where(len(root.X), func(int) bool { return true })
-	starts := otherStarts(root.X, all)
-	other, returned := f.otherRoot(root, all, starts)
-	if other != nil {
-		return theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, which attracts too", spell(other))
-	}
-	return theory.Assume(api.UniqueRoot, api.Unknown,
-		"only probed: the mean flow came to %s from %d of %d starts around it, and to no other root. Predictions are for paths that come near it",
-		spell(root.X), returned, len(starts))
 }
 
 // spell writes the first few coordinates of a point.

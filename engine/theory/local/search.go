@@ -70,7 +70,7 @@ func (f *flow) from(start []float64, how method) error {
 	if err != nil {
 		return err
 	}
-	tau, deadline, reach := f.firstStep(how), f.field.analysis.work+searchWork, 1e13*max(1, dense.Largest(f.x))
+	tau, deadline, reach := f.firstStep(how), f.field.Work()+searchWork, 1e13*max(1, dense.Largest(f.x))
 	for round, idle := 0, 0; ; round++ {
 		residual := f.residual(f.x, f.h, f.size)
 		switch {
@@ -85,7 +85,7 @@ func (f *flow) from(start []float64, how method) error {
 				return nil
 			}
 			return errNoRoot
-		case f.field.analysis.work > deadline:
+		case f.field.Work() > deadline:
 			return theory.Undecided(api.Affordable, "the search for a root of the mean field was stopped after %d million operations", searchWork/1_000_000)
 		case how == following && (round == guardedRounds || f.field.Affine):
 			how = damped

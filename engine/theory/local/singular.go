@@ -33,9 +33,9 @@ func (f *Field) checkRank(search *flow, root *Root, sizes [][]float64, start []f
 		return err
 	}
 	return theory.Assume(api.HasRoot, api.Unknown,
-		"the Jacobian of the mean field has rank %d of %d, to within rounding: the root is not isolated, or its condition number is above %g. "+
-			"The start was not found to single out one root", len(root.X)-len(null.Pivots), len(root.X), 1/dense.SingularPivot).
-		Cured("remove redundant coordinates, bring them to one scale, or add a ridge term")
+		"no one root was singled out: where the search ended, the Jacobian of the mean field has rank %d of %d, to within rounding. "+
+			"The roots may form a line, there may be none, or the condition number may be above %g", len(root.X)-len(null.Pivots), len(root.X), 1/dense.SingularPivot).
+		Cured("add a pull on every coordinate, such as a ridge term, or bring them to one scale")
 }
 
 // slide moves a root along its line of roots, back to the one that the start leads to.
@@ -73,7 +73,7 @@ func (f *Field) checkNearlySingular(search *flow, root *Root, start []float64) (
 	}
 	ahead, err := f.continued(dense.Along(root.X, 1, d))
 	belied := !dense.IsZero(d) && err == nil && search.speed(dense.Along(dense.Along(ahead, -1, search.h), 1, doubt)) > search.speed(doubt)/2
-	if err != nil || !belied && !f.fades(root, weakest, start) {
+	if err != nil || !f.fades(root, weakest, start, belied) {
 		return err
 	}
 	if root.Flat, err = f.isFlat(root.X, [][]float64{weakest}); err == nil && !root.Flat {
@@ -82,18 +82,18 @@ func (f *Field) checkNearlySingular(search *flow, root *Root, start []float64) (
 	return err
 }
 
-// fades reports whether the drift has all but vanished along a direction, and does not follow its Jacobian there.
+// fades reports whether the drift along a direction does not follow a Jacobian that is in doubt or has all but vanished.
 // Rounding makes such roots where a function saturates, as the sigmoid does on separable data.
-func (f *Field) fades(root *Root, u, start []float64) bool {
+func (f *Field) fades(root *Root, u, start []float64, doubted bool) bool {
 	u = dense.Scaled(nearby*max(1, dense.Largest(root.X))/dense.Largest(u), u)
 	foreseen := dense.Dot(u, dense.Apply(root.Jacobian, u))
 	first, err := f.Drift(start)
-	if err != nil || math.Abs(foreseen) > tolerance.AtRoot*dense.Largest(u)*dense.Largest(first) {
+	if err != nil || !doubted && math.Abs(foreseen) > tolerance.AtRoot*dense.Largest(u)*dense.Largest(first) {
 		return false
 	}
 	return slices.ContainsFunc([]float64{-1, 1}, func(side float64) bool {
 		h, err := f.continued(dense.Along(root.X, side, u))
-		return err != nil || !(math.Abs(side*dense.Dot(u, h)/foreseen-1) < 0.25)
+		return err == nil && !(math.Abs(side*dense.Dot(u, h)/foreseen-1) < 0.25)
 	})
 }
 
@@ -104,8 +104,9 @@ func (f *Field) isFlat(x []float64, directions [][]float64) (bool, error) {
 	}
 	for _, u := range directions {
 		search := f.newFlow(dense.Where(len(x), func(int) bool { return true }))
-		if search.search(dense.Along(x, nearby*max(1, dense.Largest(x))/dense.Largest(u), u)) == nil && distinct(search.x, x) {
-			return false, nil
+		err := search.search(dense.Along(x, nearby*max(1, dense.Largest(x))/dense.Largest(u), u))
+		if err == nil && distinct(search.x, x) || err != nil && theory.Reason(api.HasRoot, err).ID != api.HasRoot {
+			return false, err
 		}
 	}
 	return true, nil
@@ -138,7 +139,7 @@ func (f *Field) conserves(combinations [][]float64) bool {
 	for _, left := range combinations {
 		weights := recursion.Tidy(dense.Scaled(1/dense.Largest(left), left))
 		for v, w := range weights {
-			if w != expr.Zero && (!f.Recursion.Start(f.Coords[v]).IsConst() || f.Filter != nil) {
+			if w != expr.Zero && (!f.Recursion.Start(f.Coords[v]).IsConst() || !f.IsWhole(v)) {
 				return false
 			}
 		}

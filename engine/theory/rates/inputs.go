@@ -103,13 +103,15 @@ func (f *feedback) addMovingJumps() error {
 // addStateNoise adds the noise that depends on the error.
 //
 // Noise of order |u|^d with d < 1 sustains itself in a loop, even if it is 0 at the root: a step k^−e then holds the error
-// at the order k^−e/(2 − 2d). It does not if the paths keep to one side, since the mean error then bounds it.
+// at the order k^−e/(2 − 2d). It does not if the paths keep to one side, since the mean error then bounds its variance.
 func (f *feedback) addStateNoise() {
 	for v, reads := range f.remainder.noisy {
 		d, size := f.NoiseChange[v], f.previous.size(reads)
 		if d > 0 && d < 1 && f.inLoop(v, reads) {
 			if side, _ := f.Barrier(v); side == 0 {
 				size = min(size, f.Scale(v).Exponent/(2-2*d))
+			} else if len(reads) == 1 {
+				d, size = min(d, 0.5), (&reading{response: f.previous, vars: reads}).first(known, biased, transient).power
 			}
 		}
 		f.unknown(centred, times(d, size), 0, f.unit(v))

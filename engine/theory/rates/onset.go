@@ -3,12 +3,16 @@ package rates
 import (
 	"cmp"
 	"math"
+	"math/cmplx"
 	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 
 	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/theory"
+	"monro/engine/theory/tolerance"
 )
 
 // This file estimates the k from which an asymptote holds. It can only refute the asymptote before that.
@@ -23,18 +27,19 @@ const (
 
 // onset is what is known of a system's way to its asymptote.
 type onset struct {
-	relaxed  float64     // the k by which every linear mode has contracted
+	relaxed  float64     // the k from which the variance of every linear mode is near its asymptote
 	k        []float64   // rising
 	squares  [][]float64 // what is left of the start and the first steps at each k, as each variable's mean square error
 	diverges bool
 }
 
 // findOnset takes the first steps of a few paths, and then follows the mean flow from the one that is furthest off.
-func (r *response) findOnset() *onset {
+// It fails if a path stops at another root.
+func (r *response) findOnset() (*onset, error) {
 	o := &onset{relaxed: r.relaxation()}
 	paths := r.newTrial(trialPaths)
 	if paths == nil || paths.maxSteps < 1 {
-		return o
+		return o, nil
 	}
 	var errors [][]float64
 	for k := 1.0; k <= min(trialSteps, paths.maxSteps); k *= 2 {
@@ -45,13 +50,16 @@ func (r *response) findOnset() *onset {
 		}
 		if o.k, o.squares = append(o.k, k), append(o.squares, squares); !dense.AllFinite(squares) {
 			o.diverges = true
-			return o
+			return o, nil
 		}
 	}
 	last := len(o.k) - 1
 	worst := slices.MaxFunc(errors, func(a, b []float64) int { return cmp.Compare(dense.Norm(a), dense.Norm(b)) })
+	if dense.Largest(worst) > tolerance.Distinct*max(1, dense.Largest(r.X)) && r.feedsBack() && r.Absorbs(dense.Along(r.X, 1, worst)) {
+		return nil, theory.Failed(api.UniqueRoot, "a trial path of %s stops at another root, where the noise is 0", r.List(r.all...))
+	}
 	r.followFlow(o, worst, dense.Sum(o.squares[last])/dense.Dot(worst, worst))
-	return o
+	return o, nil
 }
 
 func addSquares(sum []float64, weight float64, u []float64) {
@@ -60,22 +68,39 @@ func addSquares(sum []float64, weight float64, u []float64) {
 	}
 }
 
-// relaxation is the first k at which the linearised updates have shrunk the mean square of every mode by a factor e.
-// Steps that are too large at first delay it.
+// relaxation is the k from which each mode of the linearised recursion, started at the root under unit noise, has from
+// half to three times the variance that its asymptote gives. Steps that are too large at first delay it, and so do
+// steps that take their final form late.
 func (p *problem) relaxation() (relaxed float64) {
+	const finalForm = 1e30 // the k up to which a step is followed, unless it is a power throughout
 	for _, l := range p.levels {
-		size, modes := p.Schedule(l.Scale), l.Schur.Eigenvalues()
-		logs, k := make([]float64, len(modes)), 0.0
-		for slices.Max(logs) > -1 && k < lastStep {
+		size := p.Schedule(l.Scale)
+		modes := l.Schur.Eigenvalues()
+		logs := slices.Repeat([]float64{math.Inf(-1)}, len(modes)) // of the variances
+		for k, far := 0.0, true; far || !l.Exact && k < finalForm; {
 			width := max(1, math.Floor(k/16))
 			step := size(k+(width-1)/2) / l.Constant
+			k, far = k+width, false
 			for i, mode := range modes {
-				re, im := step*real(mode), step*imag(mode)
-				logs[i] += width * math.Log1p(max(-1, re*re+im*im-2*re))
+				loss := 2*step*real(mode) - step*step*real(mode*cmplx.Conj(mode)) // of the variance, in one step
+				decay := width * math.Log1p(-min(1, loss))
+				added := max(decay, 0) + math.Log(step*step*-math.Expm1(-math.Abs(decay))/math.Abs(loss))
+				logs[i] = floats.LogSumExp([]float64{logs[i] + decay, added})
+				pull := 2 * real(mode)
+				if l.Harmonic() {
+					pull--
+				} else if l.Exponent == 0 {
+					pull = loss
+				}
+				ratio := logs[i] + math.Log(pull) + l.Exponent*math.Log(k+l.Offset)
+				far = far || pull > tolerance.Tie && (ratio < -math.Ln2 || ratio > math.Log(outweighs))
 			}
-			k += width
+			if far {
+				if relaxed = max(relaxed, k+width); k > lastStep {
+					return relaxed
+				}
+			}
 		}
-		relaxed = max(relaxed, k)
 	}
 	return relaxed
 }
@@ -100,7 +125,7 @@ func (r *response) followFlow(o *onset, u []float64, weight float64) {
 		}
 		middle := k * math.Sqrt(ratio)
 		whole, halves := r.flowStep(sizes, j, u, k, k*ratio), r.flowStep(sizes, j, r.flowStep(sizes, j, u, k, middle), middle, k*ratio)
-		if whole == nil || halves == nil || !(dense.Distance(whole, halves) <= accurate*dense.Largest(u)) {
+		if whole == nil || halves == nil || !(dense.Distance(whole, halves) <= accurate*dense.Largest(halves)) {
 			ratio = math.Pow(ratio, 0.25)
 			continue
 		}
@@ -175,7 +200,7 @@ func (o *onset) forgotten(from, steps float64) []api.Assumption {
 		return nil
 	case from <= o.relaxed*1.1:
 		return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
-			"the slowest mode has not relaxed before about k = %.2g, so the asymptote says nothing of this run's %g steps", from, steps).
+			"the variance of some mode is far from its asymptote until about k = %.2g, so the asymptote says nothing of this run's %g steps", from, steps).
 			With("until", from).Cured("run for longer, or change the step so that it is neither too large at first nor too small for that mode")}
 	}
 	return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,

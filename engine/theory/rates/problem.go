@@ -1,13 +1,13 @@
 package rates
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"monro/engine/api"
 	"monro/engine/dense"
 	"monro/engine/expr"
+	"monro/engine/model"
 	"monro/engine/theory"
 	"monro/engine/theory/local"
 	"monro/engine/theory/recursion"
@@ -65,13 +65,10 @@ func newProblem(f *local.Field) (*problem, []api.Assumption, error) {
 		return nil, nil, err
 	}
 	p.remainder = p.newRemainder()
-	for _, check := range []func() error{p.checkStart, p.checkMoments, p.checkConstantSteps} {
+	for _, check := range []func() error{p.checkStart, p.checkMoments, p.checkConstantSteps, p.checkOtherRoots} {
 		if err := check(); err != nil {
 			return nil, nil, err
 		}
-	}
-	if p.feedsBack() && p.Unique().Status == api.Fails {
-		return nil, nil, p.Unique()
 	}
 	return p, found, nil
 }
@@ -112,6 +109,18 @@ func (p *problem) feedsBack() bool {
 	})
 }
 
+// checkOtherRoots declines if another root attracts. One with no noise traps some paths too, if they leave it only by
+// rare draws and the steps fall more slowly than 1/k (Lamberton, Pagès and Tarrès, 2004, for the two-armed bandit).
+func (p *problem) checkOtherRoots() error {
+	if !p.feedsBack() {
+		return nil
+	}
+	if unique := p.Unique(); unique.Status == api.Fails || unique.Absorbing && p.Pathwise == 0 && !p.levels[0].Harmonic() {
+		return unique.Assumption
+	}
+	return nil
+}
+
 // checkConstantSteps declines where a step that never falls makes more than the linear part matter.
 func (p *problem) checkConstantSteps() error {
 	for _, v := range p.all {
@@ -126,26 +135,36 @@ func (p *problem) checkConstantSteps() error {
 	return nil
 }
 
-// checkMoments declines if the remainder grows so fast that heavy-tailed noise may leave it no mean square.
+// checkMoments declines where heavy tails may decide the mean square error. A drift that grows too fast may leave it
+// infinite. One that grows more slowly than the error brings a far path back too late: from a Student draw with any
+// step, and from a Laplace draw with a step of 1/k.
 func (p *problem) checkMoments() error {
-	moments, _ := p.noise.Moments()
-	if math.IsInf(moments, 1) {
+	var unbounded, curved []expr.Expr
+	for v, row := range p.Rows() {
+		if unbounded, curved = append(unbounded, p.Recursion.Start(p.Coords[v])), append(curved, row.Curved); !dense.Finite(p.noise.Largest) {
+			unbounded = append(unbounded, p.Increment[v])
+		}
+	}
+	student, laplace := p.Draws(model.Student, unbounded...), p.Draws(model.Laplace, unbounded...)
+	if !student && !laplace {
 		return nil
 	}
-	var curved []expr.Expr
-	for _, row := range p.Rows() {
-		curved = append(curved, row.Curved)
-	}
+	moments, _ := p.noise.Moments()
 	u := p.random(len(p.all))
 	for _, side := range []float64{-1, 1} {
 		far := series.NewExpander(series.Algebra{Graph: p.Model.Graph, Terms: 2, Degree: 1, Cancelled: tolerance.Typed})
 		for v, leaf := range p.Leaves {
 			far.Set(leaf, series.Monomial(expr.Const(side*u[v]), -1))
 		}
-		for v, row := range far.Expand(curved...) {
-			if growth := -row.Lead().Order; growth > 1 && moments <= 2*growth {
+		rows := far.Expand(slices.Concat(curved, p.Increment)...)
+		for _, v := range p.all {
+			if growth := -rows[v].Lead().Order; growth > 1 && moments <= 2*growth && dense.Finite(moments) {
 				return theory.Undecided(api.FiniteMoments,
 					"the noise has moments of order below %.4g only, and the drift of %s may grow too fast to have a mean square", moments, p.List(v))
+			}
+			if growth := -rows[len(curved)+v].Lead().Order; growth < 1 && p.Projection == nil && (student || p.levelOf(v).Harmonic()) {
+				return theory.Undecided(api.FiniteMoments,
+					"the start or the noise has long tails, and far from the root the drift of %s grows more slowly than the error, so rare far paths may set the rate", p.List(v))
 			}
 		}
 	}

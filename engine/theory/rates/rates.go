@@ -57,7 +57,7 @@ func Analyse(fields *local.Analysis, options Options) Report {
 	}
 	for _, r := range a.solved {
 		if !a.Bare && r.feedsBack() && !slices.ContainsFunc(a.solved, r.within) {
-			a.note(r.Unique(), papers.Localisation(r.List(r.all...)))
+			a.note(r.Unique().Assumption, papers.Localisation(r.List(r.all...)))
 		}
 	}
 	return a.Report
@@ -115,10 +115,13 @@ func (a *analysis) solve(f *local.Field) (*response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.solved = append(a.solved, r); !a.Bare {
-		r.onset = r.findOnset()
+	if !a.Bare {
+		if r.onset, err = r.findOnset(); err != nil {
+			return nil, err
+		}
 		a.note(slices.Concat(found, papers.TimeScales(p.Linear, p.noise))...)
 	}
+	a.solved = append(a.solved, r)
 	return r, nil
 }
 

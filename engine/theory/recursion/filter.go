@@ -37,6 +37,9 @@ func (s reader) readFilter(updates []expansion) error {
 	g, places := s.g, dense.Where(len(updates), func(i int) bool { return updates[i].stepless() })
 	var w, next []expr.Expr
 	for _, u := range dense.Pick(updates, places) {
+		if len(s.steps.pieces(u)) == 0 && slices.ContainsFunc(s.movingJumps(u.next), func(j MovingJump) bool { return j.Exponent == 0 || len(j.Draws) > 0 }) {
+			return s.whyNoStep(u)
+		}
 		w, next = append(w, u.leaf), append(next, u.atZero)
 	}
 	a := make([][]float64, len(w))

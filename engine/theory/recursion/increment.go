@@ -55,10 +55,8 @@ func (s reader) drive(updates []expansion) error {
 	var scales []Scale
 	for _, u := range updates {
 		pieces, name := s.steps.pieces(u), s.name(u.coordinate)
-		if len(pieces) == 0 && u.falling.Cut > series.Negligible/2 {
-			return theory.Failed(api.Form, "the step of %s vanishes faster than any power of k", name)
-		} else if len(pieces) == 0 {
-			return theory.Undecided(api.Form, "the update of %s was not found to fall as a power of k", name)
+		if len(pieces) == 0 {
+			return s.whyNoStep(u)
 		}
 		at := 0
 		if len(pieces) > 1 && s.Filter == nil && s.pureNoise(pieces[0]) {
@@ -81,6 +79,18 @@ func (s reader) drive(updates []expansion) error {
 	}
 	s.setScales(scales)
 	return nil
+}
+
+// whyNoStep says why an update has no term that is a step size times an increment.
+func (s reader) whyNoStep(u expansion) error {
+	switch name := s.name(u.coordinate); {
+	case len(s.movingJumps(u.next)) > 0 || !s.g.Reads(s.Model.Scheduled(u.next)...).Has(expr.K):
+		return theory.Undecided(api.Form, "the step of %s acts only inside a comparison, a rounding or a dead zone, and not as a factor", name)
+	case u.falling.Cut > series.Negligible/2:
+		return theory.Failed(api.Form, "the step of %s vanishes faster than any power of k", name)
+	default:
+		return theory.Undecided(api.Form, "the update of %s was not found to fall as a power of k", name)
+	}
 }
 
 // checkLead records what keeps the limits from a variable, and fails if even the root would mean nothing.

@@ -96,7 +96,7 @@ func (s reader) settleLaws(updates []expansion) error {
 		return theory.Undecided(api.Form, "the law of a draw or a chain was not found to have a limit as k grows")
 	}
 	if s.g.Reads(s.Model.Scheduled(laws...)...).Has(expr.K) {
-		s.Unsuited = theory.Undecided(api.Form, "the law of a draw or a chain changes with k")
+		s.lawsChange, s.Unsuited = true, theory.Undecided(api.Form, "the law of a draw or a chain changes with k")
 	}
 	if s.g.Reads(laws...).Has(expr.Step) {
 		s.StepInNoise = theory.Undecided(api.OneScale, "the law of a draw or a chain depends on a step, so the noise changes as that tends to 0")

@@ -145,5 +145,10 @@ func (s *System) Downstream(vars ...int) []bool {
 	return reached
 }
 
+// Draws reports whether some expressions read a draw with the given law.
+func (s *System) Draws(law model.Law, values ...expr.Expr) bool {
+	return slices.ContainsFunc(s.Model.Graph.Leaves(expr.Draw, values...), func(d int) bool { return s.Model.Draws[d].Law == law })
+}
+
 // Random reports whether some expressions read a chain or a draw.
 func (s *System) Random(values ...expr.Expr) bool { return random(s.Model.Graph, values...) }

@@ -37,6 +37,8 @@ type System struct {
 	StepInNoise error
 
 	Structure
+
+	lawsChange bool // with k
 }
 
 // Order is the size k^−Exponent · (the constant steps)^Power.
@@ -141,6 +143,11 @@ func (s *System) whole() (leaves, updates []expr.Expr) {
 		leaves, updates = append(leaves, s.Model.States[state].Leaves...), append(updates, s.Recursion.Update(state)...)
 	}
 	return leaves, s.Model.Scheduled(updates...)
+}
+
+// IsWhole reports whether a variable's increment and smaller terms are all that moves it, at every k.
+func (s *System) IsWhole(v int) bool {
+	return s.Filter == nil && !s.lawsChange && len(s.Rest[v].Jumps) == 0 && s.Rest[v].Neglected > 1+tolerance.Tie
 }
 
 // Noisy reports whether any update reads a chain or a draw.

@@ -138,9 +138,9 @@ func (p *problem) solve() (found []api.Assumption, err error) {
 		return nil, stable
 	}
 	if found = append(found, stable); p.Unique().Status == api.Fails {
-		return found, p.Unique()
+		return found, p.Unique().Assumption
 	}
-	found = append(found, p.Unique(), p.StableStep())
+	found = append(found, p.Unique().Assumption, p.StableStep())
 	if p.noise, err = p.Noise(); err != nil {
 		return found, err
 	}

@@ -29,8 +29,10 @@ const (
 	Residual = 1e-9
 	// NewtonStep bounds the last step of Newton's method on a path, beside 1 + |x|.
 	NewtonStep = 1e-8
-	// Decimal is the distance within which a root is tried at a short decimal. NearDecimal is that for a flat root.
-	Decimal, NearDecimal = 1e-11, 1e-4
+	// Decimal is the distance within which a root is tried at a short decimal.
+	Decimal = 1e-11
+	// NearDecimal is the same for a flat root, which a search comes less near.
+	NearDecimal = 1e-4
 	// Distinct is the distance, beside their size or 1, beyond which two roots are different ones.
 	Distinct = 1e-3
 	// Eigenvalue is the share of a matrix's size below which the sign of an eigenvalue is not known.

@@ -1,0 +1,118 @@
+package local
+
+import (
+	"errors"
+
+	"monro/engine/api"
+	"monro/engine/dense"
+	"monro/engine/theory"
+	"monro/engine/theory/tolerance"
+)
+
+// checkBasin fails if chance decides between roots: noise leaves one that repels, and a random start may lie in any basin.
+func (f *Field) checkBasin(root *Root, free []int, random bool) error {
+	starts := [][]float64{dense.Along(root.X, tolerance.Distinct/10*max(1, dense.Largest(root.X)), direction(len(root.X), free, 1))}
+	if random {
+		starts = append(starts, otherStarts(root.X, free)...)
+	}
+	if other := f.otherRoots(root, free, starts).attracting; other != nil {
+		return theory.Failed(api.UniqueRoot, "the mean field has several roots, %s and %s, and the start does not single one out",
+			spell(root.X), spell(other))
+	}
+	return nil
+}
+
+// otherStarts lie at several distances from x.
+func otherStarts(x []float64, free []int) [][]float64 {
+	var starts [][]float64
+	for trial, distance := range []float64{0.5, 2.5, 12, 1000} {
+		u := direction(len(x), free, 5+trial)
+		distance *= max(1, dense.Largest(x)) / dense.Largest(u)
+		starts = append(starts, dense.Along(x, distance, u), dense.Along(x, -distance, u))
+	}
+	return starts
+}
+
+// others is what searches from other starts found.
+type others struct {
+	attracting, absorbing []float64 // a root that attracts, and one that does not but has no noise
+	returned              int       // the searches that led back
+}
+
+// otherRoots follows the flow from each start, until one leads to another root that attracts.
+func (f *Field) otherRoots(root *Root, free []int, starts [][]float64) (found others) {
+	deadline := f.Work() + probeWork
+	for i := 0; i < len(starts) && found.attracting == nil && f.Work() <= deadline; i++ {
+		search := f.newFlow(free)
+		if search.known = root.X; !root.OnEdge() && !distinct(starts[i], root.X) {
+			search.j = root.Jacobian
+		}
+		switch err := search.from(starts[i], search.methods()[0]); {
+		case errors.Is(err, errReturned):
+			found.returned++
+		case err != nil || !distinct(search.x, root.X):
+		case f.attracts(search):
+			found.attracting = search.x
+		case found.absorbing == nil && f.Absorbs(search.x):
+			found.absorbing = search.x
+		}
+	}
+	return found
+}
+
+// Absorbs reports whether noisy increments are 0 at x, whatever the noise is.
+func (f *Field) Absorbs(x []float64) bool {
+	if !f.Random(f.Increment...) || f.Additive() {
+		return false
+	}
+	square, err := f.MeanAt(x, f.Model.Graph.Dot(f.Increment, f.Increment))
+	return err == nil && square[0] < tolerance.Variance
+}
+
+// attracts reports whether a search ended at a true root, and not where the drift has faded away.
+func (f *Field) attracts(search *flow) bool {
+	j, err := f.RoughJacobian(search.x)
+	if err != nil {
+		return false
+	}
+	directions := [][]float64{dense.Along(search.x, -1, search.known)}
+	for _, v := range search.free {
+		if dense.Largest(j[v]) < 10*tolerance.Eigenvalue*dense.LargestEntry(j) {
+			directions = append(directions, dense.Scatter(len(j), []int{v}, []float64{1}))
+		}
+	}
+	_, inwards, _ := f.restores(search.x, directions)
+	return inwards
+}
+
+// Uniqueness says whether a root is the only one that attracts.
+type Uniqueness struct {
+	api.Assumption
+	Absorbing bool // another root was found, at which the noise is 0
+}
+
+func (f *Field) probeRoots() Uniqueness {
+	root, err := f.Root()
+	switch {
+	case err != nil:
+		return Uniqueness{Assumption: theory.Reason(api.UniqueRoot, err)}
+	case root.Conserved != nil:
+		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, theory.HoldsOrUnknown(f.Affine),
+			"the roots form a line or a plane; the recursion conserves its start along it, which picks one")}
+	case f.Affine:
+		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Holds, "the drift is affine, with one root")}
+	}
+	const local = "Predictions are for paths that come near %s"
+	all := dense.Where(len(root.X), func(int) bool { return true })
+	starts := otherStarts(root.X, all)
+	switch found := f.otherRoots(root, all, starts); {
+	case found.attracting != nil:
+		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, which attracts too", spell(found.attracting))}
+	case found.absorbing != nil:
+		return Uniqueness{theory.Assume(api.UniqueRoot, api.Unknown,
+			"the mean field has another root, at %s, where the noise is 0, so some paths may end there. "+local, spell(found.absorbing), spell(root.X)), true}
+	default:
+		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Unknown,
+			"only probed: the mean flow came back from %d of %d starts, and to no other root. "+local, found.returned, len(starts), spell(root.X))}
+	}
+}
