@@ -213,8 +213,8 @@ func TestAnAsymptoteIsWithheldBeforeItHolds(t *testing.T) {
 	if from := limitsOf("step a = if(k < 1e6, 0.1, 1 / (k + 1)) | state x = 0 | x += a * (e - x)").Rates["x"].HoldsFrom; !(from > 1e10 && from < 1e11) {
 		t.Errorf("a late change of step: got %v", from)
 	}
-	// These steps are too large until k = 156, and a run's error is back at its asymptote near k = 450.
-	if from := limitsOf("step a = 5 / (k + 1)^0.2 | state x = 0 | x += a * (e - 1.1 * x)").Rates["x"].HoldsFrom; !(from > 300 && from < 700) {
+	// The variance is 1/(1 − αH/2) times its asymptote, which is above 3 until k = 1,195.
+	if from := limitsOf("step a = 5 / (k + 1)^0.2 | state x = 0 | x += a * (e - 1.1 * x)").Rates["x"].HoldsFrom; !(from > 1100 && from < 1400) {
 		t.Errorf("large first steps: got %v", from)
 	}
 }
