@@ -95,6 +95,7 @@ func TestRatesOfHardCases(t *testing.T) {
 		{"urn", "x", [][2]float64{{0.2, unknown}}},
 		{"step a = 1 / (k + 2) | noise u ~ uniform(0, 1) | state x = 0.5 | x += a * ((u < 0.9 * x) - x)", "x", [][2]float64{{0.2, unknown}}},
 		{"step a = 1 / (k + 2) | noise u ~ uniform(0, 1) | state x = 0.5 | x += a * ((u < 0.9 * clamp(x, 0, 1)) - x)", "x", [][2]float64{{0.2, unknown}}},
+		{falling + "state p = 0 | state x = 0 | p' = x | x += a * (e - x) + 0.5 * (x - p)", "x", [][2]float64{{0.7, 1}}},
 		{"bandit-edge", "x", [][2]float64{{0.4, unknown}}},
 		{"step a = 1 / (k + 1) | state x ~ student(1) | x += a * (e - x)", "x", [][2]float64{{1, 1}}},
 		// The constant-step bias of this recursion is 2, from its Markov gain alone.
@@ -128,6 +129,7 @@ func TestRatesOfHardCases(t *testing.T) {
 }
 
 func TestReasonsOfHardCases(t *testing.T) {
+	const bandit = " | noise c ~ bernoulli(p) | noise r ~ bernoulli(if(c, 0.9, 0.5)) | p += a * r * (c - p)"
 	for _, c := range []struct {
 		text   string
 		id     api.AssumptionID
@@ -143,7 +145,14 @@ func TestReasonsOfHardCases(t *testing.T) {
 		{"step a = 1 / (k + 2) | state x ~ student(3) | x += a * (e - 2 * tanh(x))", api.FiniteMoments, api.Unknown, "long tails"},
 		{falling + "noise t ~ student(3) | state x = 1 | x += a * t * (e - x * t)", api.FiniteMoments, api.Fails, "variance"},
 		{falling + "state p = 0.5 | noise c ~ bernoulli(p) | noise r ~ bernoulli(if(c, 0.8, 0.4)) | p += a * r * (c - p)", api.UniqueRoot, api.Unknown, "noise is 0"},
-		{"step a = 1 / (k + 1) | state x = 1 | noise b ~ bernoulli(0.3) | x += a * (b - x) * x", api.UniqueRoot, api.Fails, "stops at another root"},
+		{"step a = 1 / (k + 1) | state x = 1 | noise b ~ bernoulli(0.3) | x += a * (b - x) * x", api.UniqueRoot, api.Fails, "stops away from the root"},
+		{"step a = 10 / (k + 11) | state p = 0.5" + bandit, api.UniqueRoot, api.Unknown, "noise is 0"},
+		{"step a = 2 / (k + 3) | state p = 0.1" + bandit, api.UniqueRoot, api.Unknown, "noise is 0"},
+		{falling + "state x = 0 | x += a * (e - x * exp(-x^2))", api.UniqueRoot, api.Unknown, "the drift is 0 to within rounding"},
+		// The late steps conserve u − v, but the first ones do not.
+		{"step a = 0.01 | state u = 0 | state v = 0 | u += a * (2 + e - u - v) | v += a * min(1, k / 500) * (2 + e - u - v)", api.HasRoot, api.Unknown, "rank 1 of 2"},
+		{falling + "state w = [3, 0] | w += a * (2 + e - sum(w) - (k < 100) * w)", api.HasRoot, api.Unknown, "rank 1 of 2"},
+		{falling + "state w = [3, 0] | w += a * (2 + e - sum(w) - 0.99^k * w)", api.HasRoot, api.Unknown, "rank 1 of 2"},
 		{"hinge", api.Smooth, api.Fails, "jumps across 0"},
 		{falling + "noise i ~ index(5) | state x = 0 | x += a * (0.3 - (i <= x)) | average m = x", api.Smooth, api.Fails, "it reads x"},
 		{"step a = 0.01 | state x = 1 | x += a * (0.5 - (max(e, 2 * e) <= x))", api.Smooth, api.Unknown, "not shown to have a derivative"},
@@ -157,6 +166,21 @@ func TestReasonsOfHardCases(t *testing.T) {
 		}) {
 			t.Errorf("%s: got %s, want no prediction because of %q", c.text, api.Encode(r), c.detail)
 		}
+	}
+}
+
+// Each drift underflows far from its one root. The constants are Var g / (2H).
+func TestUnderflowMakesNoRoot(t *testing.T) {
+	for text, constant := range map[string]float64{
+		"noise b ~ bernoulli(0.7) | x += a * (b - sigmoid(x)) * sigmoid(x) * (1 - sigmoid(x))": 0.21 / 2,
+		"x += a * (e - x) * exp(-(e - x)^2 / 4)":                                               math.Pow(1.5/2, 1.5) / 2,
+		"noise l ~ laplace(0, 1) | x += a * (l - x) * (abs(l - x) < 3)":                        (2 - 17*math.Exp(-3)) / (2 - 8*math.Exp(-3)),
+	} {
+		r := limitsOf(falling + "state x = 0 | " + text)
+		if r.Rates["x"] == nil || strings.Contains(string(api.Encode(r)), "another root") {
+			t.Fatalf("%s: got %s", text, api.Encode(r))
+		}
+		reference.Near(t, text, r.Rates["x"].Terms[0].Constant, constant, 1e-6)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"monro/engine/expr"
 	"monro/engine/theory/recursion"
+	"monro/engine/theory/tolerance"
 )
 
 // Barrier tells whether a variable's paths keep to one side of its root, as a proportion does at 0. The side is 1 for
@@ -15,7 +16,8 @@ import (
 // variables and the jumps do, and if the update x + step · g rises with x.
 func (r *Regularity) Barrier(v int) (side float64, strict bool) {
 	f, g := r.field, r.field.Model.Graph
-	if len(f.Rest[v].Terms) > 0 || !f.Scale(v).Exact || f.Filter != nil {
+	others := g.Sub(f.Model.Scheduled(f.Change(v))[0], g.Mul(f.Scale(v).Size, f.Increment[v]))
+	if !f.Scale(v).Exact || f.Filter != nil || !g.Vanishes(others, tolerance.Typed) {
 		return 0, false
 	}
 	increment := g.Rewrite(f.Increment[v:v+1], expr.KindsOf(expr.State), func(_ expr.Expr, n expr.Node) expr.Expr {

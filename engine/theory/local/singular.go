@@ -132,28 +132,28 @@ func (f *Field) restores(x []float64, directions [][]float64) (alike, inwards bo
 }
 
 // conserves reports whether no step can change some combinations of the variables. A step's change is a polynomial in
-// whatever reads the states, and each of its coefficients must be 0 for all noise that can occur.
+// whatever reads the states, k or the steps, and each of its coefficients must be 0 for all noise that can occur.
 func (f *Field) conserves(combinations [][]float64) bool {
 	g := f.Model.Graph
 	var coefficients, terms []expr.Expr
 	for _, left := range combinations {
 		weights := recursion.Tidy(dense.Scaled(1/dense.Largest(left), left))
+		change := expr.Zero
 		for v, w := range weights {
-			if w != expr.Zero && (!f.Recursion.Start(f.Coords[v]).IsConst() || !f.IsWhole(v)) {
+			if w != expr.Zero && !f.Recursion.Start(f.Coords[v]).IsConst() {
 				return false
 			}
+			change = g.Add(change, g.Mul(w, f.Change(v)))
 		}
-		for _, change := range f.changesOf(weights) {
-			p, ok := g.Numerator(change, tolerance.AtRoot)
-			if !ok {
-				return false
-			}
-			coefficients = append(coefficients, g.Collect(p, expr.State)...)
-			for i := range p {
-				p[i].Coefficient *= float64(2 + i%7) // this undoes any cancellation, and so gives the size of the terms
-			}
-			terms = append(terms, g.Collect(p, expr.State)...)
+		p, ok := g.Numerator(change, tolerance.AtRoot)
+		if !ok {
+			return false
 		}
+		coefficients = append(coefficients, g.Collect(p, expr.State, expr.K, expr.Step)...)
+		for i := range p {
+			p[i].Coefficient *= float64(2 + i%7) // this undoes any cancellation, and so gives the size of the terms
+		}
+		terms = append(terms, g.Collect(p, expr.State, expr.K, expr.Step)...)
 	}
 	if len(coefficients) == 0 {
 		return true
@@ -162,31 +162,14 @@ func (f *Field) conserves(combinations [][]float64) bool {
 	return err == nil && dense.Largest(largest[:len(terms)]) <= tolerance.AtRoot*dense.Largest(largest[len(terms):])
 }
 
-// changesOf returns what a step adds to a weighted sum of the variables, with the terms of each size apart.
-func (f *Field) changesOf(weights []expr.Expr) []expr.Expr {
-	g, sums := f.Model.Graph, make([]expr.Expr, len(f.Scales))
-	var orders []recursion.Order
-	for v, w := range weights {
-		sums[f.ScaleOf[v]] = g.Add(sums[f.ScaleOf[v]], g.Mul(w, f.Increment[v]))
-		for _, t := range f.Rest[v].Terms {
-			if !slices.Contains(orders, t.Order) {
-				orders, sums = append(orders, t.Order), append(sums, expr.Zero)
-			}
-			at := len(f.Scales) + slices.Index(orders, t.Order)
-			sums[at] = g.Add(sums[at], g.Mul(w, t.Value))
-		}
-	}
-	return sums
-}
-
 // largestOverNoise is the largest size of each value over the nodes of a rule that gives its mean square, in every
-// state that the chains can reach. A draw whose law reads a state may take any of its values.
+// state that the chains can reach. A draw whose law is not constant may take any of its values.
 func (f *Field) largestOverNoise(values []expr.Expr) ([]float64, error) {
-	m := *f.Model
+	m := *f.Recursion.Model
 	m.Draws = slices.Clone(m.Draws)
 	for i, d := range m.Draws {
 		switch outcomes := m.Graph.Bounds(d.Leaf).Hi; {
-		case !m.Graph.Reads(expect.Arguments(d)...).Has(expr.State):
+		case !m.Graph.Reads(expect.Arguments(d)...).Has(expr.State, expr.K, expr.Step):
 		case d.Law == model.Bernoulli:
 			m.Draws[i].Arg = expr.Const(0.5)
 		default:

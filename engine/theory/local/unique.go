@@ -5,6 +5,7 @@ import (
 
 	"monro/engine/api"
 	"monro/engine/dense"
+	"monro/engine/expr"
 	"monro/engine/theory"
 	"monro/engine/theory/tolerance"
 )
@@ -36,6 +37,7 @@ func otherStarts(x []float64, free []int) [][]float64 {
 // others is what searches from other starts found.
 type others struct {
 	attracting, absorbing []float64 // a root that attracts, and one that does not but has no noise
+	driftless             []float64 // a start at which there is noise but no drift
 	returned              int       // the searches that led back
 }
 
@@ -53,8 +55,12 @@ func (f *Field) otherRoots(root *Root, free []int, starts [][]float64) (found ot
 		case err != nil || !distinct(search.x, root.X):
 		case f.attracts(search):
 			found.attracting = search.x
-		case found.absorbing == nil && f.Absorbs(search.x):
-			found.absorbing = search.x
+		case f.Absorbs(search.x):
+			if found.absorbing == nil && f.endsAbruptly(root.X, search.x) {
+				found.absorbing = search.x
+			}
+		case !distinct(search.x, starts[i]) && f.Random(f.Increment...):
+			found.driftless = search.x
 		}
 	}
 	return found
@@ -67,6 +73,34 @@ func (f *Field) Absorbs(x []float64) bool {
 	}
 	square, err := f.MeanAt(x, f.Model.Graph.Dot(f.Increment, f.Increment))
 	return err == nil && square[0] < tolerance.Variance
+}
+
+// endsAbruptly reports whether the increments are of ordinary size close to where they vanish, on the way from a root to x.
+// If they die away gradually, as a saturated sigmoid does, rounding alone makes a root of x.
+func (f *Field) endsAbruptly(root, x []float64) bool {
+	q, err := f.expectation([]expr.Expr{f.Model.Graph.Dot(f.Increment, f.Increment)}, 1)
+	largest := 0.0
+	square := func(share float64) float64 {
+		var mean []float64
+		if err == nil {
+			mean, _, err = q.Mean(dense.Along(root, share, dense.Along(x, -1, root)))
+		}
+		if err != nil {
+			return 0
+		}
+		largest = max(largest, mean[0])
+		return mean[0]
+	}
+	square(0)
+	inside, outside := 0.0, 1.0
+	for i := 0; i < 40 && inside < (1-nearby/4)*outside; i++ {
+		if middle := (inside + outside) / 2; square(middle) < tolerance.Variance {
+			outside = middle
+		} else {
+			inside = middle
+		}
+	}
+	return square((1-nearby)*inside) > tolerance.Typed*largest
 }
 
 // attracts reports whether a search ended at a true root, and not where the drift has faded away.
@@ -88,7 +122,8 @@ func (f *Field) attracts(search *flow) bool {
 // Uniqueness says whether a root is the only one that attracts.
 type Uniqueness struct {
 	api.Assumption
-	Absorbing bool // another root was found, at which the noise is 0
+	Absorbing []float64 // another root, at which the noise is 0
+	Driftless bool      // far from the root there is noise, but no drift was found
 }
 
 func (f *Field) probeRoots() Uniqueness {
@@ -109,8 +144,11 @@ func (f *Field) probeRoots() Uniqueness {
 	case found.attracting != nil:
 		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, which attracts too", spell(found.attracting))}
 	case found.absorbing != nil:
-		return Uniqueness{theory.Assume(api.UniqueRoot, api.Unknown,
-			"the mean field has another root, at %s, where the noise is 0, so some paths may end there. "+local, spell(found.absorbing), spell(root.X)), true}
+		return Uniqueness{Absorbing: found.absorbing, Assumption: theory.Assume(api.UniqueRoot, api.Unknown,
+			"the mean field has another root, at %s, where the noise is 0, so some paths may end there. "+local, spell(found.absorbing), spell(root.X))}
+	case found.driftless != nil:
+		return Uniqueness{Driftless: true, Assumption: theory.Assume(api.UniqueRoot, api.Unknown,
+			"at %s the drift is 0 to within rounding and the noise is not, so paths that stray far may not come back. "+local, spell(found.driftless), spell(root.X))}
 	default:
 		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Unknown,
 			"only probed: the mean flow came back from %d of %d starts, and to no other root. "+local, found.returned, len(starts), spell(root.X))}

@@ -34,7 +34,7 @@ type onset struct {
 }
 
 // findOnset takes the first steps of a few paths, and then follows the mean flow from the one that is furthest off.
-// It fails if a path stops at another root.
+// It fails if a path stops away from the root, or is so near to another that it must wait for a rare draw.
 func (r *response) findOnset() (*onset, error) {
 	o := &onset{relaxed: r.relaxation()}
 	paths := r.newTrial(trialPaths)
@@ -56,7 +56,12 @@ func (r *response) findOnset() (*onset, error) {
 	last := len(o.k) - 1
 	worst := slices.MaxFunc(errors, func(a, b []float64) int { return cmp.Compare(dense.Norm(a), dense.Norm(b)) })
 	if dense.Largest(worst) > tolerance.Distinct*max(1, dense.Largest(r.X)) && r.feedsBack() && r.Absorbs(dense.Along(r.X, 1, worst)) {
-		return nil, theory.Failed(api.UniqueRoot, "a trial path of %s stops at another root, where the noise is 0", r.List(r.all...))
+		return nil, theory.Failed(api.UniqueRoot, "a trial path of %s stops away from the root, where the drift and the noise are 0 to within rounding", r.List(r.all...))
+	}
+	if r.feedsBack() && r.Pathwise == 0 {
+		if other := r.Unique().Absorbing; other != nil && dense.Distance(dense.Along(r.X, 1, worst), other) < dense.Distance(r.X, other)/o.k[last] {
+			return nil, r.Unique().Assumption
+		}
 	}
 	r.followFlow(o, worst, dense.Sum(o.squares[last])/dense.Dot(worst, worst))
 	return o, nil

@@ -1,6 +1,7 @@
 package rates
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -109,16 +110,29 @@ func (p *problem) feedsBack() bool {
 	})
 }
 
-// checkOtherRoots declines if another root attracts. One with no noise traps some paths too, if they leave it only by
-// rare draws and the steps fall more slowly than 1/k (Lamberton, Pagès and Tarrès, 2004, for the two-armed bandit).
+// checkOtherRoots declines if another root attracts or traps some paths, or if nothing brings far paths back.
 func (p *problem) checkOtherRoots() error {
 	if !p.feedsBack() {
 		return nil
 	}
-	if unique := p.Unique(); unique.Status == api.Fails || unique.Absorbing && p.Pathwise == 0 && !p.levels[0].Harmonic() {
+	if unique := p.Unique(); unique.Status == api.Fails || unique.Driftless || unique.Absorbing != nil && p.traps(unique.Absorbing) {
 		return unique.Assumption
 	}
 	return nil
+}
+
+// traps reports whether a root with no noise may hold some paths, which leave it only by draws that are as rare as the
+// path is near. It does not if the distance falls no faster than 1/k between them, since one is then sure to come
+// (Lamberton, Pagès and Tarrès, 2004, for the two-armed bandit).
+func (p *problem) traps(root []float64) bool {
+	if p.Pathwise > 0 {
+		return false
+	}
+	away := dense.Along(p.X, -1, root)
+	slopes, err := p.MeanAt(root, p.Model.Graph.Directional(p.Increment, p.Leaves, expr.Consts(away))...)
+	return err != nil || !p.levels[0].Harmonic() || slices.ContainsFunc(p.all, func(v int) bool {
+		return math.Abs(away[v]) > tolerance.Distinct && tolerance.Below(1, -p.Scale(v).Constant*slopes[v]/away[v])
+	})
 }
 
 // checkConstantSteps declines where a step that never falls makes more than the linear part matter.

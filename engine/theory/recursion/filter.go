@@ -35,6 +35,10 @@ type Filter struct {
 // covariance when that stands in its place.
 func (s reader) readFilter(updates []expansion) error {
 	g, places := s.g, dense.Where(len(updates), func(i int) bool { return updates[i].stepless() })
+	// Lw takes the place of the first of its coordinates, and so one that has a step size comes first.
+	slices.SortStableFunc(places, func(i, j int) int {
+		return min(1, len(s.steps.pieces(updates[j]))) - min(1, len(s.steps.pieces(updates[i])))
+	})
 	var w, next []expr.Expr
 	for _, u := range dense.Pick(updates, places) {
 		if len(s.steps.pieces(u)) == 0 && slices.ContainsFunc(s.movingJumps(u.next), func(j MovingJump) bool { return j.Exponent == 0 || len(j.Draws) > 0 }) {

@@ -81,14 +81,6 @@ func (s reader) gather() (updates []expansion, err error) {
 	return updates, nil
 }
 
-func (s reader) withFixed(values []expr.Expr) []expr.Expr {
-	with := map[expr.Expr]expr.Expr{}
-	for coordinate, value := range s.Fixed {
-		with[s.g.Leaf(expr.State, coordinate)] = expr.Const(value)
-	}
-	return s.g.Substitute(values, with)
-}
-
 // settleLaws gives the system a model whose draws have the laws that they have in the end.
 func (s reader) settleLaws(updates []expansion) error {
 	_, laws := expect.Sources(s.Model, nextOf(updates))
@@ -96,7 +88,7 @@ func (s reader) settleLaws(updates []expansion) error {
 		return theory.Undecided(api.Form, "the law of a draw or a chain was not found to have a limit as k grows")
 	}
 	if s.g.Reads(s.Model.Scheduled(laws...)...).Has(expr.K) {
-		s.lawsChange, s.Unsuited = true, theory.Undecided(api.Form, "the law of a draw or a chain changes with k")
+		s.Unsuited = theory.Undecided(api.Form, "the law of a draw or a chain changes with k")
 	}
 	if s.g.Reads(laws...).Has(expr.Step) {
 		s.StepInNoise = theory.Undecided(api.OneScale, "the law of a draw or a chain depends on a step, so the noise changes as that tends to 0")

@@ -37,8 +37,6 @@ type System struct {
 	StepInNoise error
 
 	Structure
-
-	lawsChange bool // with k
 }
 
 // Order is the size k^−Exponent · (the constant steps)^Power.
@@ -145,9 +143,19 @@ func (s *System) whole() (leaves, updates []expr.Expr) {
 	return leaves, s.Model.Scheduled(updates...)
 }
 
-// IsWhole reports whether a variable's increment and smaller terms are all that moves it, at every k.
-func (s *System) IsWhole(v int) bool {
-	return s.Filter == nil && !s.lawsChange && len(s.Rest[v].Jumps) == 0 && s.Rest[v].Neglected > 1+tolerance.Tie
+// Change is what a step adds to a variable as it is typed. Unlike the increment, it holds at the first steps too.
+func (s *System) Change(v int) expr.Expr {
+	state := s.Model.StateOf(s.Coords[v])
+	next := s.Recursion.Update(state)[s.Coords[v]-s.Model.States[state].Offset:][:1]
+	return s.Model.Graph.Sub(s.withFixed(next)[0], s.Leaves[v])
+}
+
+func (s *System) withFixed(values []expr.Expr) []expr.Expr {
+	with := map[expr.Expr]expr.Expr{}
+	for coordinate, value := range s.Fixed {
+		with[s.Model.Graph.Leaf(expr.State, coordinate)] = expr.Const(value)
+	}
+	return s.Model.Graph.Substitute(values, with)
 }
 
 // Noisy reports whether any update reads a chain or a draw.
