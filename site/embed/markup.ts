@@ -20,7 +20,7 @@ const readers = {
   options: JSON.parse,
   pin: JSON.parse,
   axes: JSON.parse,
-} satisfies Record<Exclude<keyof Settings, "text" | "hidden">, (value: string) => unknown>;
+} satisfies Record<Exclude<keyof Settings, "text" | "hidden" | "unused">, (value: string) => unknown>;
 
 /** The attributes that take one of a few words. */
 const choices: Record<string, readonly string[]> = {

@@ -82,6 +82,48 @@ for (const placeholder of ["table()", "zeros(300, 2)  # replaced by a table"]) {
   });
 }
 
+const withTable = "state x = D[1, 1]\nx' = x\nobserve value = x\nrun paths = 1, steps = 1";
+
+test("an unloaded table can be put back, and the message and the panel say so", async (t) => {
+  const page = await visit(t, editing(`param D = table()\n${withTable}`, { set: { D: rowsFrom(5, 3) } }));
+  await runWhere(page, startsAt(5.5));
+  await press(page, "Unload the table in D");
+  await shows(page, ".fault", "press “Put back”");
+  await shows(page, ".table-row", "not loaded");
+  await append(page, "# a later edit");
+  assert.deepEqual((await shared(page)).set, {});
+  await press(page, "Put back the table in D");
+  await page.waitForSelector(".fault", { hidden: true });
+  assert.deepEqual((await shared(page)).set, { D: rowsFrom(5, 3) });
+
+  await press(page, "Unload the table in D");
+  await page.waitForFunction(() => !JSON.stringify(localStorage).includes("5.5,1.5"));
+  await page.reload();
+  await shows(page, ".fault", "is not loaded. Load one.");
+});
+
+for (const rows of [3, 10_001]) {
+  test(`a commented line keeps its table of ${rows} rows in the draft, and out of links`, async (t) => {
+    const page = await visit(t, editing(`param D = table()\n${withTable}`, { set: { D: rowsFrom(5, rows) } }));
+    await runWhere(page, startsAt(5.5));
+    const toggleComment = async () => {
+      await page.click(".cm-line");
+      await chord(page, "/");
+    };
+    await shows(page, ".code-keyword", "observe");
+    await toggleComment();
+    await lab.drafted(page, "# param D");
+    await page.waitForFunction(() => history.state.at > 0);
+    const { set, unused } = await shared(page);
+    assert.deepEqual([set, unused], [{}, undefined]);
+    await page.reload();
+    await shows(page, ".code-keyword", "observe");
+    await toggleComment();
+    await runWhere(page, startsAt(5.5));
+    assert.deepEqual((await shared(page)).set, { D: rowsFrom(5, rows) });
+  });
+}
+
 test("a field's value does not outlive its parameter", async (t) => {
   const model = (line) => `${line}\nstate x = c\nx' = x\nobserve value = x\nrun paths = 1, steps = 1`;
   const page = await visit(t, editing(model("param c = 0.6")));

@@ -1,6 +1,7 @@
 // The state of one lab: its settings, the last good model, its run and its theory.
 
 import { batch, computed, signal } from "@preact/signals";
+import { declarations, parametersAmong } from "../../editor/declarations.ts";
 import { type CheckResult, check, ModelError, type Span, type TheoryResult, theory } from "../../lib/monro.ts";
 import type { Model, Option, Outcome, Value, ViewLab } from "../view.ts";
 import { checkModel, openModel } from "./model.ts";
@@ -74,7 +75,9 @@ export class Lab implements ViewLab {
 
   /** The text checked with nothing overridden, where no model has been accepted. */
   private readonly written = signal<CheckResult | undefined>(undefined);
-  private readonly overrides = new Overrides();
+  private readonly overrides;
+  /** The tables that Unload has taken out, by name. */
+  private readonly unloaded = signal<Settings["set"]>({});
   /** The last accepted model's own horizon, before any Run on. */
   private horizon?: number;
   /** Where Step is taking a streamed run. */
@@ -86,6 +89,7 @@ export class Lab implements ViewLab {
 
   constructor(settings: Settings) {
     this.settings = signal<Settings>({ ...settings, text: withPlainLineEnds(settings.text) });
+    this.overrides = new Overrides(this.settings.peek());
     this.pinnedRun = new PinnedRun(settings);
     this.pinned = this.pinnedRun.outcome;
   }
@@ -99,6 +103,7 @@ export class Lab implements ViewLab {
       const followed = this.overrides.afterEdit(before, text);
       const given = keep(set, (name, value) => value !== own(before.set, name));
       after = { ...before, ...followed, ...inputs, set: { ...followed.set, ...given } };
+      after.unused = this.overrides.unusedIn(after);
     }
     this.update({ ...after, pin: this.pinnedRun.storedWith(after) });
     this.restart("run");
@@ -106,6 +111,21 @@ export class Lab implements ViewLab {
 
   setParameters(values: Readonly<Record<string, Value>>): void {
     this.change({ set: { ...this.settings.peek().set, ...values } });
+  }
+
+  /** Takes a table out of the run, the link and the draft, and holds it for `unloadedFrom`. */
+  unload(name: string): void {
+    const { set } = this.settings.peek();
+    this.unloaded.value = { ...this.unloaded.peek(), [name]: set[name] };
+    this.change({ set: keep(set, (other) => other !== name) });
+  }
+
+  /** The table that was unloaded from a parameter, if the text still has that parameter. */
+  unloadedFrom(name: string): Value | undefined {
+    const table = own(this.unloaded.value, name);
+    return table && parametersAmong(declarations(this.settings.value.text)).some((found) => found.name === name)
+      ? table
+      : undefined;
   }
 
   /** Changes what is shown, and leaves the run alone. */
@@ -268,6 +288,13 @@ export class Lab implements ViewLab {
   private fail(error: unknown, text: string): void {
     const inModel = error instanceof ModelError;
     const table = error instanceof MissingTable ? error.parameter : undefined;
-    this.fault.value = { message: messageOf(error), span: inModel ? error.span : undefined, text, inModel, table };
+    const message = table ? `${messageOf(error)} ${this.adviceOn(table)}` : messageOf(error);
+    this.fault.value = { message, span: inModel ? error.span : undefined, text, inModel, table };
+  }
+
+  /** How a parameter can get its missing table. It names a way back only where there is one. */
+  private adviceOn(name: string): string {
+    if (this.unloadedFrom(name)) return "Load one, or press “Put back” under Parameters.";
+    return this.overrides.hasTableFor(name) ? "Load one, or write this line as it was." : "Load one.";
   }
 }

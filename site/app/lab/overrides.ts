@@ -1,13 +1,14 @@
 // How values set by sliders, fields and tables follow edits of the text.
 //
 // An override belongs to a declaration as it was written, and is in force only while the text has that declaration,
-// under whatever name. The settings hold only those in force, and so do links and drafts.
+// under whatever name. `set` holds only those in force. A draft also keeps the tables of lines that are commented out.
 
 import { type Declaration, declarations, parametersAmong, word } from "../../editor/declarations.ts";
 import { ModelError } from "../../lib/errors.ts";
 import type { CheckResult } from "../../lib/monro.ts";
+import { isTable } from "../value.ts";
 import type { Value } from "../view.ts";
-import { type Inputs, keep, own, withPlainLineEnds } from "./settings.ts";
+import { type Inputs, keep, own, type Settings, withPlainLineEnds } from "./settings.ts";
 
 /** The value that a model gives a parameter. */
 export function parameterValue(checked: CheckResult, name: string): Value | undefined {
@@ -35,7 +36,7 @@ export class MissingTable extends ModelError {
       line: lines.length,
       column: lines[lines.length - 1].length + 1,
     };
-    super(`${parameter} stands for a table that is not loaded. Load one, or undo the edit of this line.`, span);
+    super(`${parameter} stands for a table that is not loaded.`, span);
   }
 }
 
@@ -79,6 +80,10 @@ class Outline {
 
 const keyOf = ({ keyword, name, value }: Declaration): string => `${keyword} ${name}${value}`;
 
+/** The declarations of a text in which each line has lost one comment sign, and in which each has lost all. */
+const uncommented = (text: string): Declaration[] =>
+  [/^[ \t]*#/gm, /^[ \t#]+/gm].flatMap((signs) => declarations(text.replace(signs, "")));
+
 /** Whether an edit did no more than change one name: where it is declared, and perhaps where it is used. */
 function isRenaming(before: Outline, after: Outline): boolean {
   const changed = before.all.flatMap(({ name }, i) => (name === after.all[i]?.name ? [] : i));
@@ -96,6 +101,30 @@ export class Overrides {
   private readonly known = new Map<string, { name: string; override: Override }>();
   /** The text at the last edit, and the override of each of its declarations. */
   private last?: { outline: Outline; overrides: (Override | undefined)[] };
+
+  constructor({ text, unused }: Pick<Settings, "text" | "unused"> = { text: "" }) {
+    if (!unused) return;
+    for (const found of uncommented(text)) {
+      const override = own(unused, keyOf(found));
+      if (override !== undefined) this.known.set(keyOf(found), { name: found.name, override });
+    }
+  }
+
+  /** The tables that are out of force though their lines still stand in the text, as they do when commented out. */
+  unusedIn({ text, set }: Inputs): Settings["unused"] {
+    const idle = [...this.known].flatMap(([key, { name, override }]) =>
+      typeof override !== "string" && isTable(override) && override !== own(set, name) ? { key, override } : [],
+    );
+    if (idle.length === 0) return undefined;
+    const standing = new Set(uncommented(text).map(keyOf));
+    const entries = idle.filter(({ key }) => standing.has(key)).map(({ key, override }) => [key, override]);
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  /** Whether some earlier form of a parameter's line would bring a table back. */
+  hasTableFor(parameter: string): boolean {
+    return [...this.known.values()].some(({ name, override }) => name === parameter && typeof override === "object");
+  }
 
   /** The overrides that are in force once the text is `text`. */
   afterEdit(inputs: Inputs, text: string): Omit<Inputs, "text"> {

@@ -26,6 +26,8 @@ export interface Settings extends Inputs {
   /** How far Run on has taken the run. It lasts until the model's own horizon changes. */
   runOn?: number;
   pin?: Pin;
+  /** The tables of lines that are commented out, by declaration. Drafts hold them, and links never do. */
+  unused?: Inputs["set"];
   /** The reader's zooms and scales, by `VIEW/FIGURE`. */
   axes?: Readonly<Record<string, ChosenAxes>>;
   /** The id of the view in front; by default, the first that applies. */
@@ -81,6 +83,7 @@ const pinFields: Fields<Pin> = { ...inputFields, sameTables: [listOf(isString), 
 const fields: Fields<Settings> = {
   ...inputFields,
   runOn: inputFields.steps,
+  unused: inputFields.set,
   pin: [isRecord, "the inputs of a run"],
   axes: [recordOf(isChosenAxes), "the scales and ranges of figures by name"],
   view: [isString, "text"],

@@ -46,19 +46,23 @@ function Parameter({ lab, param, onTable }: ParameterProps): JSX.Element | null 
     );
   }
   if (!onTable) return null;
+  const loaded = Object.hasOwn(set, name);
+  const unloaded = loaded ? undefined : lab.unloadedFrom(name);
+  // The last good model is still the one described, with the table that it had.
+  const gone = !loaded && lab.fault.value && Object.hasOwn(lab.accepted.value?.set ?? {}, name);
   return (
     <div class="table-row">
       {symbol}
       <span class="note">
-        {shapeOf(value)}{" "}
-        {Object.hasOwn(set, name) && (
+        {gone ? "not loaded" : shapeOf(value)}{" "}
+        {(loaded || unloaded) && (
           <button
             type="button"
             class="link"
-            aria-label={`Unload the table in ${name}`}
-            onClick={() => lab.change({ set: keep(set, (other) => other !== name) })}
+            aria-label={`${unloaded ? "Put back" : "Unload"} the table in ${name}`}
+            onClick={() => (unloaded ? lab.setParameters({ [name]: unloaded }) : lab.unload(name))}
           >
-            Unload
+            {unloaded ? "Put back" : "Unload"}
           </button>
         )}
       </span>

@@ -17,7 +17,7 @@ export const isLink = (fragment: string): boolean => /^v\d+\./.test(fragment);
 
 export async function encodeLink(settings: Settings): Promise<string> {
   const tooLarge = new LinkError("This model is too large for a link. Download it from the Export menu instead.");
-  const content = new Blob([JSON.stringify(settings)]);
+  const content = new Blob([JSON.stringify({ ...settings, unused: undefined })]);
   if (content.size > largestContent) throw tooLarge;
   const packed = await new Response(content.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
   const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));

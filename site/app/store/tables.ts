@@ -9,30 +9,42 @@ const isLarge = (value: Value): boolean => sizeOf(value) > 20_000;
 
 /** Goes before the name of a table that only the pinned run has. */
 const pinned = "pin.";
+/** Goes before the declaration of a table whose line is commented out. */
+const commented = "unused.";
+
+const withPrefix = (prefix: string, tables: Tables = {}): Tables =>
+  Object.fromEntries(Object.entries(tables).map(([name, value]) => [prefix + name, value]));
+
+const underPrefix = (prefix: string, tables: Tables): Tables =>
+  Object.fromEntries(
+    Object.entries(tables).flatMap(([name, value]) =>
+      name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : [],
+    ),
+  );
 
 /** Parts the large tables from the rest of some settings. */
 export function splitTables(settings: Settings): { rest: Settings; tables: Tables } {
-  const { set, pin } = settings;
+  const { set, pin, unused } = settings;
   const small = (values: Tables): Tables => keep(values, (_, value) => !isLarge(value));
-  const all = [
-    ...Object.entries(set),
-    ...Object.entries(pin?.set ?? {}).map(([name, value]) => [pinned + name, value]),
-  ];
+  const all = { ...set, ...withPrefix(pinned, pin?.set), ...withPrefix(commented, unused) };
   return {
-    rest: { ...settings, set: small(set), pin: pin && { ...pin, set: small(pin.set) } },
-    tables: keep(Object.fromEntries(all), (_, value: Value) => isLarge(value)),
+    rest: {
+      ...settings,
+      set: small(set),
+      pin: pin && { ...pin, set: small(pin.set) },
+      unused: unused && small(unused),
+    },
+    tables: keep(all, (_, value) => isLarge(value)),
   };
 }
 
 export function joinTables(rest: Settings, tables: Tables): Settings {
-  const { set, pin } = rest;
-  const pins = Object.entries(tables).flatMap(([name, value]) =>
-    name.startsWith(pinned) ? [[name.slice(pinned.length), value]] : [],
-  );
+  const { set, pin, unused } = rest;
   return {
     ...rest,
-    set: { ...set, ...keep(tables, (name) => !name.startsWith(pinned)) },
-    pin: pin && { ...pin, set: { ...pin.set, ...Object.fromEntries(pins) } },
+    set: { ...set, ...keep(tables, (name) => !name.startsWith(pinned) && !name.startsWith(commented)) },
+    pin: pin && { ...pin, set: { ...pin.set, ...underPrefix(pinned, tables) } },
+    ...(unused && { unused: { ...unused, ...underPrefix(commented, tables) } }),
   };
 }
 
