@@ -10,9 +10,6 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 )
 
-// ErrUnstable is returned when an eigenvalue of H has no positive real part.
-var ErrUnstable = errors.New("the matrix has an eigenvalue whose real part is not positive")
-
 // Schur is the complex Schur form H = U T Uᴴ, with U unitary and T upper triangular, both stored by rows.
 // H need be neither symmetric nor diagonalisable. Its last bits depend on the platform.
 type Schur struct {
@@ -91,18 +88,6 @@ func (s *Schur) Margin() float64 {
 		least = min(least, real(v))
 	}
 	return least
-}
-
-// Lyapunov returns the Σ with HΣ + ΣHᵀ = C, for a symmetric C and an H whose eigenvalues have positive real parts.
-func Lyapunov(h, c [][]float64) ([][]float64, error) {
-	s, err := NewSchur(h)
-	if err != nil {
-		return nil, err
-	}
-	if s.Margin() <= 0 {
-		return nil, ErrUnstable
-	}
-	return s.Covariance(c), nil
 }
 
 // Covariance returns the Σ with HΣ + ΣHᵀ = C, for a symmetric C. The margin must be positive.

@@ -1,7 +1,6 @@
 package dense
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -54,10 +53,11 @@ func TestNoResidual(t *testing.T) {
 }
 
 func TestJordanBlock(t *testing.T) {
-	got, err := Lyapunov([][]float64{{1, 1}, {0, 1}}, [][]float64{{0, 0}, {0, 4}})
+	s, err := NewSchur([][]float64{{1, 1}, {0, 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
+	got := s.Covariance([][]float64{{0, 0}, {0, 4}})
 	for i, row := range [][]float64{{1, -1}, {-1, 2}} {
 		for j, want := range row {
 			if math.Abs(got[i][j]-want) > 1e-14 {
@@ -67,8 +67,8 @@ func TestJordanBlock(t *testing.T) {
 	}
 }
 
-func TestUnstableIsRefused(t *testing.T) {
-	if _, err := Lyapunov([][]float64{{0, 1}, {-1, 0}}, [][]float64{{1, 0}, {0, 1}}); !errors.Is(err, ErrUnstable) {
-		t.Fatalf("got %v", err)
+func TestARotationHasNoMargin(t *testing.T) {
+	if s, err := NewSchur([][]float64{{0, 1}, {-1, 0}}); err != nil || s.Margin() != 0 {
+		t.Fatalf("got %v (%v)", s, err)
 	}
 }

@@ -35,7 +35,7 @@ func (f *Field) checkRead(root *Root, free []int) error {
 			noise, err := read.noiseAt(its)
 			return err == nil && !its.OnEdge() && !slices.Contains(dense.Diagonal(noise.LongRun), 0)
 		}
-		if jumps, odd := f.jumpsAt(root.X, free, vars); jumps && !(odd && unbalanced == nil && gaussian()) {
+		if jumps, odd := f.jumpsAt(root.X, free, vars); jumps && (!odd || unbalanced != nil || !gaussian()) {
 			return theory.Undecided(api.HasRoot,
 				"the drift of %s jumps at the limit of %s, so its own limit turns on the share of the time spent on each side", f.List(free...), f.List(vars...))
 		}

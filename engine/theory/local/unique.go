@@ -121,9 +121,9 @@ func (f *Field) attracts(search *flow) bool {
 
 // Uniqueness says whether a root is the only one that attracts.
 type Uniqueness struct {
-	api.Assumption
-	Absorbing []float64 // another root, at which the noise is 0
-	Driftless bool      // far from the root there is noise, but no drift was found
+	Assumption api.Assumption
+	Absorbing  []float64 // another root, at which the noise is 0
+	Driftless  bool      // far from the root there is noise, but no drift was found
 }
 
 func (f *Field) probeRoots() Uniqueness {

@@ -115,7 +115,7 @@ func (p *problem) checkOtherRoots() error {
 	if !p.feedsBack() {
 		return nil
 	}
-	if unique := p.Unique(); unique.Status == api.Fails || unique.Driftless || unique.Absorbing != nil && p.traps(unique.Absorbing) {
+	if unique := p.Unique(); unique.Assumption.Status == api.Fails || unique.Driftless || unique.Absorbing != nil && p.traps(unique.Absorbing) {
 		return unique.Assumption
 	}
 	return nil

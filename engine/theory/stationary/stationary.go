@@ -137,7 +137,7 @@ func (p *problem) solve() (found []api.Assumption, err error) {
 	if stable.Status != api.Holds {
 		return nil, stable
 	}
-	if found = append(found, stable); p.Unique().Status == api.Fails {
+	if found = append(found, stable); p.Unique().Assumption.Status == api.Fails {
 		return found, p.Unique().Assumption
 	}
 	found = append(found, p.Unique().Assumption, p.StableStep())
