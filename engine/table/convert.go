@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 )
 
+const notUTF8 = "got %s, with a byte that is not UTF-8 text: save the file as UTF-8"
+
 // convert turns the cells into numbers: those of a column of text into the numbers of its levels.
 func (s *sheet) convert() (*Table, error) {
 	if err := s.refuseSplitDecimals(); err != nil {
@@ -18,6 +20,7 @@ func (s *sheet) convert() (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.rows = mergeRows(s.rows, append(s.empty, s.emptyRows()...))
 	if err := s.dropIncomplete(text); err != nil {
 		return nil, err
 	}
@@ -34,9 +37,12 @@ func (s *sheet) convert() (*Table, error) {
 		return nil, err
 	}
 	for at, j := range s.columns {
-		if t.Columns[at].Name = s.name(j); text[j] {
+		switch t.Columns[at].Name = s.name(j); {
+		case strings.ContainsRune(s.name(j), utf8.RuneError):
+			err = s.header.errorf(j, notUTF8, quote(s.name(j)))
+		case text[j]:
 			err = s.code(t, at)
-		} else {
+		default:
 			err = s.parseColumn(t, at, mark)
 		}
 		if err != nil {
@@ -164,7 +170,9 @@ func (s *sheet) dropIncomplete(text map[int]bool) error {
 	}
 	r, j := dropped[0], gap(dropped[0])
 	fault, advice := "got "+quote(r.cell(j))+", which stands for a missing value", s.adviseOnMissing()
-	if r.cell(j) == "" {
+	if len(r.cells) == 0 {
+		fault = "the row is empty"
+	} else if r.cell(j) == "" {
 		fault = "the cell is empty"
 	}
 	advice += fmt.Sprintf(" (%d of %d)", len(dropped), len(s.rows))
@@ -187,7 +195,7 @@ func (s *sheet) code(t *Table, at int) error {
 	}
 	for i, r := range s.rows {
 		if strings.ContainsRune(r.cell(j), utf8.RuneError) { // different words would become one level
-			return r.errorf(j, "got %s, with a byte that is not UTF-8 text: save the file as UTF-8", quote(r.cell(j)))
+			return r.errorf(j, notUTF8, quote(r.cell(j)))
 		}
 		t.Rows[i][at] = codes[r.cell(j)]
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,6 +29,11 @@ func (s *sheet) findHeader() error {
 	if start < end {
 		s.header = fullest(above[start:])
 	}
+	if says(s.Header, true) && start == end {
+		if err := s.refuseUnevenNames(above); err != nil {
+			return err
+		}
+	}
 	if says(s.Header, true) && start == end || s.Header == nil && (start == end || s.separator == ' ' && len(s.usual.cells) > 1) {
 		isHeader, err := s.startsWithHeader()
 		if err != nil {
@@ -50,6 +56,20 @@ func (s *sheet) findHeader() error {
 	return nil
 }
 
+// refuseUnevenNames keeps a row of data from becoming the header, where words above it were meant as that.
+func (s *sheet) refuseUnevenNames(above []row) error {
+	if len(above) == 0 || len(s.rows) < 2 {
+		return nil
+	}
+	names, top, rest, columns := fullest(above), s.rows[0], s.rows[1:], usedColumns(s.rows)
+	if names.filled() < 2 || len(rest) > MaxCells/len(columns) || tallyOf(top.at(s.numeric))[word] > 0 ||
+		provesHeader(top, rest, columns) || mayBeHeader(top, rest, columns, s.numeric) {
+		return nil
+	}
+	return names.errorf(0, "this row has %d names for %d columns, and row %d looks like data: give each column one name, "+
+		"in quotes if it has a space, or delete this row if it is a title", names.filled(), len(columns), top.line)
+}
+
 func (s *sheet) noteHeader() {
 	if s.header.cells != nil {
 		s.note("Read row %d as the header, which begins %s.", s.header.line, quote(s.header.first()))
@@ -61,6 +81,8 @@ func fullest(rows []row) row {
 	size := func(r row) int { return row{cells: r.cells[1:]}.filled() }
 	return slices.MaxFunc(rows, func(a, b row) int { return size(a) - size(b) })
 }
+
+var numberRun = regexp.MustCompile(`[0-9][0-9.]*`)
 
 // findHeaderOfText handles a table without numbers. A row of data repeats its columns' levels, and a header does not.
 func (s *sheet) findHeaderOfText() error {
@@ -77,6 +99,9 @@ func (s *sheet) findHeaderOfText() error {
 	}
 	isHeader := says(s.Header, true) || s.Header == nil && repeated == 0
 	switch width := len(top.cells); {
+	case s.Header == nil && width == 1 && len(numberRun.FindAllString(s.rows[len(rest)].cells[0], 2)) > 1:
+		return top.errorf(0, "no cell is a number, as %s is one cell: part cells by commas, semicolons, tabs, bars or spaces, or, if it is text, %s",
+			quote(s.rows[len(rest)].cells[0]), s.adviseOnHeader())
 	case len(rest) == 0 && isHeader:
 		return errNoNumbers
 	case s.Header == nil && repeated < width && (repeated > 0 || coded < width || width == 1):
@@ -110,7 +135,7 @@ func (s *sheet) dropFooter() {
 func (s *sheet) spans(r row) bool {
 	n, width := len(r.cells), len(s.usual.cells)
 	switch {
-	case s.separator == ' ' && strings.HasSuffix(r.cells[n-1], ":"):
+	case s.separator == ' ' && strings.TrimRight(r.cells[n-1], ":=") != r.cells[n-1]: // such as MATLAB's "A ="
 		return false
 	case s.separator == ' ':
 		return n == width || n == width-1 && (n > 1 || s.isIndented(r))

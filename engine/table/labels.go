@@ -48,6 +48,8 @@ func (s *sheet) hasLabels() (bool, error) {
 	switch {
 	case s.isText(j):
 		return false, nil
+	case j == 0 && (s.isSeries || s.isFrame && s.header.cells != nil):
+		return true, nil
 	case s.header.cells != nil && len(s.columns) > 2 && sameNames(cells, s.header.cells[max(len(s.header.cells)-len(s.columns)+1, 0):]):
 		return true, nil
 	case areText(cells):

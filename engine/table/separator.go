@@ -6,6 +6,9 @@ import (
 	"unicode"
 )
 
+// doubleColon stands for the separator "::", since CSV takes one character.
+const doubleColon = '\x1f'
+
 // separator is read off the last lines, by preference those that are mostly digits, since titles and names may hold
 // any punctuation. A space stands for any white space.
 func separator(lines []string, decimalCommas bool) rune {
@@ -19,6 +22,8 @@ func separator(lines []string, decimalCommas bool) rune {
 	}
 	commas := inHalf(func(line string) bool { return commaSeparates(line, decimalCommas) })
 	switch {
+	case sample != nil && inHalf(func(line string) bool { first, _, found := strings.Cut(line, "::"); return found && isNumber(first) }):
+		return doubleColon
 	case inHalf(holding("\t")) && !inHalf(holding(",\t")) && !inHalf(holding(";\t")):
 		if tabsAlign(lines, sample) {
 			return ' '

@@ -70,6 +70,10 @@ type sheet struct {
 	lines     []string
 	separator rune
 	isLiteral bool  // an array as a language writes it, which has no header of numbers and one decimal mark
+	isFrame   bool  // a printed data frame, whose first column is its index
+	isSeries  bool  // a printed series, likewise
+	comments  []int // the lines that start as comments do
+	empty     []row // rows of data with no value at all
 	rows      []row // those that may yet be data
 	usual     row   // a row of data of the most common length
 	numeric   []int // the columns that mostly hold numbers
@@ -80,9 +84,16 @@ type sheet struct {
 }
 
 func (s *sheet) read(text string) (*Table, error) {
+	if err := s.split(text); err != nil {
+		return nil, err
+	}
+	return s.table()
+}
+
+// table makes a table of the rows.
+func (s *sheet) table() (*Table, error) {
 	for _, pass := range []func() error{
-		func() error { return s.split(text) },
-		s.refuseDisplays, s.survey, s.findHeader, s.checkShape, s.dropNamedTotals, s.dropLabels,
+		s.refuseDisplays, s.survey, s.judgeComments, s.findHeader, s.checkShape, s.dropNamedTotals, s.dropLabels,
 	} {
 		if err := pass(); err != nil {
 			return nil, err
@@ -187,7 +198,14 @@ func (s *sheet) checkShape() error {
 	}
 	for _, r := range s.rows {
 		if n := len(r.cells); n > want || r.width < want && s.Missing != Drop {
-			return r.errorf(min(n, want), "this row ends at column %d, but row %d ends at column %d", n, model.line, want)
+			advice := ""
+			if n < want {
+				advice = ": " + s.adviseOnMissing()
+			}
+			if s.separator == ' ' && tallyOf(r.cells)[word]+tallyOf(model.cells)[word] > 0 {
+				advice += "; spaces part the cells, so put quotes around one that has a space in it"
+			}
+			return r.errorf(min(n, want), "this row ends at column %d, but row %d ends at column %d%s", n, model.line, want, advice)
 		}
 	}
 	s.columns = usedColumns(s.rows)

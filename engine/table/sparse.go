@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The text formats that list entries by index: Matrix Market and LIBSVM.
@@ -163,6 +164,20 @@ func isLIBSVM(text string) bool {
 		}
 	}
 	return false
+}
+
+// holdsTimes reports whether every pair could be a time of day, and whether one must be, as LIBSVM has no such row.
+func holdsTimes(text string) (may, must bool) {
+	for r := range records(text, "#") {
+		for _, cell := range r.cells[1:] {
+			hour, minute, isPair := strings.Cut(cell, ":")
+			if _, err := time.Parse("15:04", cell); isPair && err != nil {
+				return false, false
+			}
+			must = must || !isPair || isPadded(hour) || isPadded(minute)
+		}
+	}
+	return true, must
 }
 
 // readLIBSVM puts the label in column 1, and feature j in column j + 1. Features that are left out are 0.

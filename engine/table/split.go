@@ -14,30 +14,42 @@ import (
 func (s *sheet) split(text string) error {
 	s.lines = strings.Split(text, "\n")
 	lines := slices.Clone(s.lines)
-	var comments []int
 	for i, line := range lines {
 		if isComment(line) {
-			lines[i], comments = "", append(comments, i+1)
+			lines[i], s.comments = "", append(s.comments, i+1)
 			if strings.Contains(line, " more row") { // R's tibbles
 				return row{line: i + 1}.errorf(0, shortened)
 			}
 		}
 	}
-	if comments != nil {
-		s.note("Skipped comments in %s.", describeRows(comments))
-	}
 	if body, ok := literal(strings.Join(lines, "\n")); ok {
 		s.lines = nil
 		return s.splitLiteral(body)
 	}
-	s.separator = separator(lines, s.Decimal == Comma)
-	return s.splitLines(lines)
+	s.blankFooter(lines)
+	if s.blankRules(lines) {
+		s.separator = '&'
+	} else {
+		s.separator = separator(lines, s.Decimal == Comma)
+	}
+	if s.separator != ' ' {
+		return s.splitLines(lines)
+	}
+	if s.splitFrame(lines) {
+		return nil
+	}
+	err := s.splitLines(lines)
+	s.joinLabels()
+	return err
 }
 
 func (s *sheet) splitLines(lines []string) error {
 	for i, line := range lines {
-		if s.separator == ' ' {
+		switch s.separator {
+		case ' ':
 			line = strings.Join(strings.Fields(strings.TrimRight(line, "; ")), " ")
+		case doubleColon:
+			line = strings.ReplaceAll(line, "::", string(doubleColon))
 		}
 		lines[i] = doubleQuoted(line, string(s.separator))
 	}

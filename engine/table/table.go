@@ -2,7 +2,7 @@
 // It reports what it skips, and refuses what could be read in two ways, naming the option that settles it.
 //
 // Read unpacks the bytes and tells the format. npy.go and sparse.go read the formats that describe themselves. Any
-// other text becomes a sheet, which is cut into cells (split.go), loses its titles and header (header.go), its totals
+// other text becomes a sheet, which is cut into cells (split.go, printed.go), loses its titles and header (header.go), its totals
 // (totals.go) and its labels (labels.go), and is converted column by column (convert.go).
 package table
 
@@ -117,12 +117,20 @@ func (r *reading) read(data []byte) (*Table, error) {
 		return nil, errors.New("this is only Git LFS's pointer to the file: fetch it with git lfs pull")
 	case strings.HasPrefix(start, "{") && strings.HasSuffix(start, "}"):
 		return Decode(decoded)
+	case isRecords(start):
+		return r.readRecords(start)
 	case strings.Count(text, "\n") > MaxCells:
 		return nil, errTooLarge
 	case isMatrixMarket(start):
 		return readMatrixMarket(text)
 	case isLIBSVM(text):
-		return r.readLIBSVM(text)
+		switch may, must := holdsTimes(text); {
+		case !may:
+			return r.readLIBSVM(text)
+		case !must && len(r.Text) == 0:
+			return nil, fmt.Errorf("column 2 could hold times of day or LIBSVM's features: use %s for times, or write one feature's value with a point, as in 10:30.0",
+				r.spell("text", "2"))
+		}
 	}
 	return (&sheet{reading: r}).read(text)
 }

@@ -15,7 +15,7 @@ const (
 	sums = " total totals subtotal sum summe zwischensumme gesamt gesamtsumme gesamtergebnis insgesamt somme totaux suma totales" +
 		" totale somma totaal summa totalt razem celkem összesen toplam yhteensä итого всего сумма 合計 合计 总计 總計 합계 "
 	// means mark one in the last rows. Elsewhere Average may stand between Poor and Good.
-	means = " mean means average averages avg median all overall ergebnis mittel mittelwert durchschnitt moyenne promedio" +
+	means = " mean means average averages avg median all overall ergebnis mittel mittelwert durchschnitt moyenne ensemble promedio" +
 		" media média soma gemiddelde medel średnia průměr átlag ortalama среднее 平均 平均值 평균 ∑ "
 	// spreads mark one after another summary only, since Max is also a name.
 	spreads = " min max minimum maximum std stdev sd count "
@@ -29,7 +29,7 @@ func startsWith(label, list string) bool {
 }
 
 // dropNamedTotals looks for rows that are labelled as summaries, and a last row that alone has no label. A word that
-// heads a column too, or that labels several rows, is a state or a level.
+// labels several rows is a level, and one that heads a column of a transition matrix is a state.
 func (s *sheet) dropNamedTotals() error {
 	if s.Totals == Keep || len(s.rows) < 2 {
 		return nil
@@ -41,8 +41,10 @@ func (s *sheet) dropNamedTotals() error {
 			uses[labels[i]]++
 		}
 	}
-	for _, name := range s.header.cells {
-		uses[name]++
+	if isStochastic(s.rows, s.numeric) {
+		for _, name := range s.header.cells {
+			uses[name]++
+		}
 	}
 	is := func(i int, list string) bool { return uses[labels[i]] == 1 && startsWith(labels[i], list) }
 	last := len(s.rows) // the first of the summaries at the end
@@ -71,27 +73,56 @@ func (s *sheet) dropNamedTotals() error {
 	return nil
 }
 
-// dropComputedTotal looks for a last labelled row that is the sum or the mean of the rest, whatever it is called.
+// dropComputedTotal looks for a last labelled row that sums up the rest, whatever it is called.
 func (s *sheet) dropComputedTotal(t *Table) error {
-	const fewest = 3 // rows above it: with fewer, chance is too likely
 	n := len(t.Rows) - 1
-	if !s.labelled || s.Totals == Keep || n < fewest || len(s.columns) < 2 || isStochastic(s.rows, s.columns) {
-		return nil
-	}
-	isSum, isMean, varies := true, true, false
-	for j, last := range t.Rows[n] {
-		sum := 0.0
-		for _, row := range t.Rows[:n] {
-			sum, varies = sum+row[j], varies || row[j] != last
-		}
-		near := func(x float64) bool { return math.Abs(x-last) <= 1e-9*math.Abs(last) }
-		isSum, isMean = isSum && near(sum), isMean && near(sum/float64(n))
-	}
-	if !varies || !isSum && !isMean {
+	if !s.labelled || s.Totals == Keep || n < 2 || len(s.rows[n].cells) == 0 || !endsInSummary(t) || isStochastic(s.rows, s.columns) {
 		return nil
 	}
 	t.Rows = t.Rows[:n]
 	return s.dropTotal(s.rows[n], s.rows[n].first())
+}
+
+// endsInSummary reports whether the last row is the sum or the mean in every column, or the sum in some columns where
+// chance would hardly make it so. That takes less if its other cells lie among those above them, as overall rates do.
+func endsInSummary(t *Table) bool {
+	const (
+		fewest         = 3 // rows above it: with fewer, chance is likelier
+		likely, surely = 10, 1000
+	)
+	n, width := len(t.Rows)-1, len(t.Rows[0])
+	allSums, allMeans, restAreRates, varies, odds := true, true, true, false, 1.0
+	above := make([]float64, n)
+	for j, last := range t.Rows[n] {
+		if t.Columns != nil && t.Columns[j].Levels != nil {
+			continue
+		}
+		sum := 0.0
+		for i := range above {
+			above[i] = t.Rows[i][j]
+			sum, varies = sum+above[i], varies || above[i] != last
+		}
+		near := func(x float64) bool { return math.Abs(x-last) <= 1e-9*math.Abs(last) }
+		allSums, allMeans = allSums && near(sum), allMeans && near(sum/float64(n))
+		switch {
+		case !near(sum):
+			restAreRates = restAreRates && last >= slices.Min(above) && last <= slices.Max(above)
+		case last != 0 && !slices.Contains(above, last) && !near(2*above[n-1]): // a column that doubles sums itself up
+			// A sum of k units is hit once in about k tries, and each column is a try.
+			odds *= max(1, math.Abs(last)/commonUnit(above, 1e-9*math.Abs(last))/float64(max(width, 2)))
+		}
+	}
+	return odds >= surely || n >= fewest && (restAreRates && odds >= likely || width > 1 && varies && (allSums || allMeans))
+}
+
+// commonUnit is the greatest number of which all are multiples, to a tolerance, by Euclid's algorithm.
+func commonUnit(values []float64, tolerance float64) (unit float64) {
+	for _, x := range values {
+		for x = math.Abs(x); x > tolerance; {
+			unit, x = x, math.Abs(math.Remainder(unit, x))
+		}
+	}
+	return unit
 }
 
 // dropTotal notes that a summary is dropped, or refuses it if the options do not say so.
