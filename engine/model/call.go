@@ -44,6 +44,8 @@ func (c *checker) apply(e *syntax.Expr, args []value, s scope) value {
 		return c.expand(f, e, args)
 	case b.Kind == "law":
 		c.fail(e.Span, "a law cannot stand in an expression: add a line noise e ~ %s, and use e", b.Usage)
+	case b == c.builtins["norm"]:
+		c.refuseNormOrder(e, args)
 	}
 	c.countArguments(e, b.least, b.most, b.Usage)
 	return b.apply(call{c, e, s, args})

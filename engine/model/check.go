@@ -46,14 +46,14 @@ type global struct {
 func Parse(text string, settings map[string]Setting) (*Model, error) {
 	file, err := syntax.Parse(text)
 	if err != nil {
-		return nil, err
+		return nil, withCheckedLine(err, text, settings)
 	}
 	sizes := map[string]int{}
 	m, err := check(file, settings, sizes)
 	if err == nil && len(sizes) > 0 { // with the sizes known, most indices need no test at run time
-		return check(file, settings, sizes)
+		m, err = check(file, settings, sizes)
 	}
-	return m, err
+	return m, withCheckedLine(err, text, settings)
 }
 
 func newChecker(file *syntax.File) *checker {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"strings"
 
 	"monro/engine/expr"
 	"monro/engine/syntax"
@@ -31,6 +32,11 @@ func (c *checker) indices(v value, name string, written []*syntax.Expr, s scope)
 		index := c.lower(e, s)
 		if len(index.shape) == 2 {
 			c.fail(e.Span, "got %s, want a scalar or a vector as an index", index.shape.describe())
+		}
+		if e.Kind == syntax.Unary && e.Text == "-" && e.Args[0].Kind == syntax.Number && e.Args[0].Value >= 1 {
+			last := lastIndex(name, axis, len(v.shape))
+			meant := strings.TrimSuffix(fmt.Sprintf("%s - %v", last, e.Args[0].Value-1), " - 0")
+			c.failWith(e, meant, fmt.Sprintf("the index %s is negative, want a whole number from 1 to %d: the last is %s", c.source(e.Span), n, last))
 		}
 		out[axis] = index.with(expr.Map(index.items, func(i expr.Expr) expr.Expr {
 			return c.inRange(i, n, e, func() string {

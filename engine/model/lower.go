@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 
 	"monro/engine/dense"
@@ -84,7 +85,11 @@ func (c *checker) prime(e *syntax.Expr, s scope) value {
 	}
 	v := c.name(e, s)
 	if c.g.Reads(v.items...) == 0 {
-		c.fail(e.Span, "%s is constant, and a prime means the value at k + 1; to transpose, write transpose(%[1]s)", e.Text)
+		message := fmt.Sprintf("%s is constant, and a prime means the value at k + 1; to transpose, write transpose(%[1]s)", e.Text)
+		if v.shape != nil {
+			c.failWith(e, "transpose("+e.Text+")", message)
+		}
+		c.fail(e.Span, "%s", message)
 	}
 	c.allow(v.shape, e.Span)
 	return v.with(c.advance(v.items, e.Span))

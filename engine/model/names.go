@@ -77,9 +77,12 @@ func (c *checker) resolve(e *syntax.Expr, s scope) {
 	if found == nil {
 		return
 	}
+	c.refuseIdioms(e, found, where)
 	span := c.spanOfName(found)
 	advice, _ := c.adviseOn(found.Text, span, where, "")
-	c.fail(span, "%s", c.withRenamed(syntax.Excerpt(found.Text)+" is not defined"+advice, e, c.corrections(e, s)))
+	err := syntax.Errorf(span, "%s is not defined%s", syntax.Excerpt(found.Text), advice)
+	c.showRenamed(err, e, c.corrections(e, s))
+	panic(err)
 }
 
 func (c *checker) spanOfName(e *syntax.Expr) syntax.Span {
@@ -106,11 +109,11 @@ func (c *checker) corrections(e *syntax.Expr, s scope) map[string]string {
 	return nil
 }
 
-// withRenamed adds to a message the statement whose value is e, with some names replaced.
-func (c *checker) withRenamed(message string, e *syntax.Expr, names map[string]string) string {
+// showRenamed adds to an error the statement whose value is e, with some names replaced.
+func (c *checker) showRenamed(err *syntax.Error, e *syntax.Expr, names map[string]string) {
 	i := slices.IndexFunc(c.File.Statements, func(s *syntax.Statement) bool { return s.Value == e && s.Keyword != "run" })
 	if names == nil || i < 0 {
-		return message
+		return
 	}
 	var renamed func(e *syntax.Expr) *syntax.Expr
 	renamed = func(e *syntax.Expr) *syntax.Expr {
@@ -125,7 +128,7 @@ func (c *checker) withRenamed(message string, e *syntax.Expr, names map[string]s
 	}
 	statement := *c.File.Statements[i]
 	statement.Value = renamed(e)
-	return syntax.WithLine(message, statement.String())
+	err.Correct(err.Message, statement.Span, statement.String())
 }
 
 // adviseOn says what may have been meant by a name that is not defined, and gives the name to put in its place, if any.

@@ -60,7 +60,7 @@ func TestOtherNotationsAreShownTheLine(t *testing.T) {
 		"x^{(k+1)} = c * x^{(k)}":                                         "x' = c * x",
 		"x = x - alpha * x  # a comment":                                  "x' = x - alpha * x",
 		"x <- x - alpha * np.tanh(x)":                                     "x' = x - alpha * np.tanh(x)",
-		"x ← x − α ∇f(x)":                                                 "x' = x - α * grad(f, x)",
+		"x ← x − α ∇f(x)":                                                 "x' = x - alpha * grad(f, x)",
 		"x *= 1 - c":                                                      "x' = x * (1 - c)",
 		"x' = |x - 1| + ‖v‖² + √x":                                        "x' = abs(x - 1) + norm(v)^2 + sqrt(x)",
 		"x' = x > 0 && k < 5 || !e ? 1 : 2":                               "x' = if(x > 0 and k < 5 or not e, 1, 2)",
@@ -73,6 +73,14 @@ func TestOtherNotationsAreShownTheLine(t *testing.T) {
 		"x' = Tanh(x) + ln(x) + np.argmax(v)":                             "x' = tanh(x) + log(x) + argmax(v)",
 		"x_{n+1} = x_n - α_n * x_n / (n + 1)":                             "x' = x - alpha * x / (k + 1)",
 		"x_k+1 = x_k - \\frac12 x_k":                                      "x' = x - 1 / 2 * x",
+		"x = x - alpha*v'*A'*(A*v - v);":                                  "x' = x - alpha * transpose(v) * transpose(A) * (A * v - v)",
+		"x' = x - alpha * f'(x) + sin'(x)":                                "x' = x - alpha * grad(f, x) + grad(sin, x)",
+		`let u = A\v`:                                                     "let u = solve(A, v)",
+		`let u = v - A'*A \ (A'*v)`:                                       "let u = v - solve(transpose(A) * A, transpose(A) * v)",
+		`let u = A\(v + 1)`:                                               "let u = solve(A, v + 1)",
+		"x' = norm(v,1) + np.linalg.norm(v, 2) / norm(v, 3)":              "x' = sum(abs(v)) + norm(v) / sum(abs(v)^3)^(1 / 3)",
+		"x' = sum(D[:,end] + D[end - 1]) + v[end]":                        "x' = sum(D[:, cols(D)] + D[rows(D) - 1]) + v[length(v)]",
+		"x' = sum(D[:,-1]) + v[-2]":                                       "x' = sum(D[:, cols(D)]) + v[length(v) - 1]",
 		"x_new = c * x":                                                   "x' = c * x",
 		"x' = t(A)[1, 2]":                                                 "x' = transpose(A)[1, 2]",
 		"step beta = c / k^0.6":                                           "step beta = c / (k + 1)^0.6",
@@ -82,6 +90,17 @@ func TestOtherNotationsAreShownTheLine(t *testing.T) {
 		if err == nil || !strings.HasSuffix(err.Error(), " Write the line as: "+want) {
 			t.Errorf("%s\ngot  %v\nwant %s", typed, err, want)
 		}
+		if !strings.HasPrefix(want, "x") {
+			want += "\nx' = x"
+		}
+		modeltest.Parse(t, stage+want)
+	}
+}
+
+func TestAPowerOfAnUndeclaredEIsExp(t *testing.T) {
+	_, err := model.Parse("state x = 1\nx' = x - 2*e^{-x} + e^x\ny = = 2", nil)
+	if want := "Write the line as: x' = x - 2 * exp(-x) + exp(x)"; err == nil || !strings.HasSuffix(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
@@ -90,6 +109,9 @@ func TestOtherNotationsGetAdvice(t *testing.T) {
 	for typed, want := range map[string]string{
 		"x_{k+1} = x_k + c * (x_k - x_{k-1})":              "keep an earlier value in another state, with x_old' = x",
 		"x_{k+1} = x_k + e_{k+1}":                          "its bare name is the draw",
+		"state w = [1, 2]\nx' = w'*w":                      "dot(w, w)",
+		"x' = norm(A, 1)":                                  "want norm(v)",
+		`x' = \frac{x}{q}`:                                 "Read as x' = x / q, the line has another fault: q is not defined",
 		"x' = v_k":                                         "or v[k] for an entry",
 		"param n = 2\nx' = x_n":                            "write x for its value at step k",
 		"state y_0 = 1\ny_{k+1} = y_k":                     "as in state y = …",

@@ -142,7 +142,9 @@ func (c *checker) nextOfState(i int, use syntax.Span) []expr.Expr {
 		return s.Next
 	}
 	if s.Average == nil {
-		c.fail(use, "%s' is used before the update of %[1]s: move that update up, or write %[1]s for the value at step k", s.Name)
+		advice := [...]string{"", "; a prime does not transpose, and an inner product is dot(" + s.Name + ", " + s.Name + ")",
+			"; to transpose, write transpose(" + s.Name + ")"}[len(s.Shape)]
+		c.fail(use, "%s' is used before the update of %[1]s: move that update up, or write %[1]s for the value at step k%s", s.Name, advice)
 	}
 	k := g.Leaf(expr.K, 0)
 	count := g.Add(k, expr.Const(1-s.Average.From))

@@ -49,8 +49,9 @@ func (c *checker) refuseInfiniteStart(s *syntax.Statement, schedule expr.Expr) {
 	}
 	for shift := 1.0; shift <= 2; shift++ {
 		if dense.Finite(c.scheduleAt(schedule, shift)) {
-			message := fmt.Sprintf("the step size %s is %v at k = 0, where the count starts: write k + %v in place of k", s.Name, first, shift)
-			c.fail(s.Value.Span, "%s", c.withRenamed(message, s.Value, map[string]string{"k": fmt.Sprintf("(k + %v)", shift)}))
+			err := syntax.Errorf(s.Value.Span, "the step size %s is %v at k = 0, where the count starts: write k + %v in place of k", s.Name, first, shift)
+			c.showRenamed(err, s.Value, map[string]string{"k": fmt.Sprintf("(k + %v)", shift)})
+			panic(err)
 		}
 	}
 	// The fault lies in the innermost part that is not finite.

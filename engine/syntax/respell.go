@@ -23,19 +23,20 @@ func lineAt(text string, offset int) Span {
 	return Span{strings.LastIndexAny(text[:offset], "\r\n") + 1, end}
 }
 
-// WithLine adds a corrected line to a message, if the line is short and is one statement.
-func WithLine(message, line string) string {
+// Correct gives the error a reason and a line to stand in place of a span, if the line is short and is one statement.
+func (e *Error) Correct(reason string, span Span, line string) {
 	if len(line) > longestRespelled {
-		return message
+		return
 	}
 	statements, err := parseStatements(line)
 	if err != nil || len(statements) != 1 {
-		return message
+		return
 	}
-	if !strings.HasSuffix(message, "?") {
-		message += "."
+	if !strings.HasSuffix(reason, "?") && !strings.HasSuffix(reason, ".") {
+		reason += "."
 	}
-	return message + " Write the line as: " + statements[0].String()
+	e.Correction = &Correction{span, statements[0].String(), reason}
+	e.Message = reason + " Write the line as: " + e.Correction.Line
 }
 
 // showRespelled improves an error whose line can be translated. The statements are those above it.
@@ -54,9 +55,10 @@ func showRespelled(err *Error, text string, above []*Statement) {
 	if r.renamed { // whatever the parser made of it
 		message = "the value at step k goes by its bare name, and the next by a prime"
 	}
-	if shown := WithLine(message, line); shown != message {
-		err.Message = shown
+	if r.solves {
+		message = `A \ b is written solve(A, b)`
 	}
+	err.Correct(message, span, line)
 }
 
 // piece is a word, a number, a text, a command or a sign, or else a bracket with its inside.
@@ -93,7 +95,9 @@ func cut(line string) []piece {
 				s.skipWhile(func(r rune) bool { return inName(r) && r != '_' })
 			case s.accept(`\`):
 				if s.skipWhile(unicode.IsLetter); s.at == start+1 {
-					s.accept("|", ",", ";", "!", " ", `\`, "(", ")", "[", "]")
+					if !s.accept("|", ",", ";", "!", " ", `\`, ")", "[", "]") && strings.Contains(line, `\)`) {
+						s.accept("(")
+					}
 				}
 			case s.accept(`"`):
 				s.skipWhile(func(r rune) bool { return r != '"' })
@@ -145,6 +149,7 @@ type respeller struct {
 	above   []*Statement
 	changed bool
 	renamed bool // the left side had a name of its own for the next value
+	solves  bool // it had MATLAB's left division
 	// Of an update whose left side is indexed by the step, as in x[k+1] = or x_n =: the letter, and whether it stands alone.
 	counter string
 	behind  bool
@@ -200,6 +205,15 @@ func (r *respeller) sequence(pieces []piece, inArray bool) string {
 	closing, clause, afterOperand := "", 0, false // what ends the last clause, and where that starts in out
 	for len(pieces) > 0 {
 		p := pieces[0]
+		if right, rest := r.divided(pieces, afterOperand); right != "" {
+			from := len(out) - 1 // the left side is the whole product so far
+			for from >= 2 && slices.Contains([]string{"*", "/", "@", ".*", "./", "^", ".^"}, out[from-1]) {
+				from -= 2
+			}
+			out, pieces = append(out[:from], "solve("+strings.Join(out[from:], " ")+", "+right+")"), rest
+			r.changed, r.solves = true, true
+			continue
+		}
 		text, isOperand := p.text, false
 		if sign, ok := r.sign(pieces, afterOperand); ok {
 			text, pieces, r.changed = sign, pieces[1:], true
@@ -229,6 +243,22 @@ func (r *respeller) sequence(pieces []piece, inArray bool) string {
 		}
 	}
 	return strings.Join(out, " ") + closing
+}
+
+// divided translates the b of A \ b, if the pieces start with that backslash and not with a command of LaTeX.
+func (r *respeller) divided(pieces []piece, afterOperand bool) (string, []piece) {
+	name, found := strings.CutPrefix(strings.TrimSpace(pieces[0].text), `\`)
+	switch {
+	case !found || !afterOperand || greek[name] != "" || signs[pieces[0].text] != "":
+		return "", nil
+	case name == "":
+		return r.operand(pieces[1:])
+	}
+	pieces = append([]piece{{text: name}}, pieces[1:]...)
+	if whole, _ := word(pieces); r.keyword(whole) == "" {
+		return "", nil
+	}
+	return r.operand(pieces)
 }
 
 // sign translates the first piece, if it is another language's operator.
@@ -386,6 +416,9 @@ func (r *respeller) named(name string, rest []piece) (string, []piece) {
 		return "(k + 1)", rest
 	case name == r.counter:
 		return "k", rest
+	case len(rest) > 1 && strings.Contains("'’′", rest[0].text) && rest[1].text == "(" && (keyword == "function" || slices.Contains(functions, name)):
+		r.changed = true
+		return "grad(" + name + "," + r.sequence(rest[1].inside, false) + ")", rest[2:]
 	case len(rest) > 0 && rest[0].text == "(" && (keyword == "function" || keyword == "" && greek[name] == ""):
 		return name + "(" + r.sequence(rest[0].inside, false) + ")", rest[1:]
 	}

@@ -16,13 +16,22 @@ func (s Span) To(t Span) Span { return Span{s.Start, t.End} }
 type Error struct {
 	Span    Span
 	Message string
+	// Correction is the line that ends the message, if one does.
+	Correction *Correction
+}
+
+// Correction is a statement that may have been meant in place of a stretch of text.
+type Correction struct {
+	Span   Span
+	Line   string
+	Reason string // the message up to the line, as a sentence
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // Errorf makes an Error at a span.
 func Errorf(span Span, format string, args ...any) *Error {
-	return &Error{span, fmt.Sprintf(format, args...)}
+	return &Error{Span: span, Message: fmt.Sprintf(format, args...)}
 }
 
 // Position is a place in a text, as people and editors count it.
