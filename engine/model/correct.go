@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"monro/engine/stack"
 	"monro/engine/syntax"
@@ -32,6 +33,8 @@ func withCheckedLine(err error, text string, settings map[string]Setting) error 
 		case next.Correction != nil && round < mostCorrections:
 			line = next.Correction.Line
 			continue
+		case strings.HasSuffix(first.Reason, "?"): // the line was only a guess at a name
+			return syntax.Errorf(fault.Span, "%s", first.Reason)
 		case next.Correction != nil:
 			next.Message = next.Correction.Reason
 		}
@@ -71,7 +74,7 @@ func lastIndex(array string, axis, indices int) string {
 	return fmt.Sprintf("%s(%s)", [...]string{"length", "rows", "cols"}[min(indices-1+axis, 2)], array)
 }
 
-// refuseIdioms fails if an unknown name in e is the e of e^x, or the end of D[:, end].
+// refuseIdioms fails if an unknown name in e is the e of e^x, the inf of norm(v, inf), or the end of D[:, end].
 func (c *checker) refuseIdioms(e, unknown *syntax.Expr, s scope) {
 	path := pathTo(unknown, e)
 	if unknown.Kind != syntax.Name || len(path) < 2 || slices.ContainsFunc(c.File.Statements, func(s *syntax.Statement) bool { return s.Name == unknown.Text }) {
@@ -79,6 +82,10 @@ func (c *checker) refuseIdioms(e, unknown *syntax.Expr, s scope) {
 	}
 	if power := path[1]; unknown.Text == "e" && (power.Text == "^" || power.Text == ".^") && power.Args[0] == unknown {
 		c.failWith(power, "exp("+power.Args[1].String()+")", "e is not defined: write exp(x) for e^x")
+	}
+	if norm := path[1]; strings.EqualFold(strings.TrimPrefix(unknown.Text, "np."), "inf") && norm.Kind == syntax.Call &&
+		c.builtins[norm.Text] == c.builtins["norm"] && slices.Index(norm.Args, unknown) == 1 {
+		c.fail(norm.Span, "norm(v) is the 2-norm: the largest absolute entry is max(abs(v))")
 	}
 	for i, outer := range path[1:] {
 		axis := slices.Index(outer.Args, path[i]) - 1

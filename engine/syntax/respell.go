@@ -55,10 +55,7 @@ func showRespelled(err *Error, text string, above []*Statement) {
 	if r.renamed { // whatever the parser made of it
 		message = "the value at step k goes by its bare name, and the next by a prime"
 	}
-	if r.solves {
-		message = `A \ b is written solve(A, b)`
-	}
-	err.Correct(message, span, line)
+	err.Correct(cmp.Or(r.reason, message), span, line)
 }
 
 // piece is a word, a number, a text, a command or a sign, or else a bracket with its inside.
@@ -148,8 +145,8 @@ var fonts = strings.Fields(`\mathrm \mathbf \boldsymbol \bm \text \operatorname 
 type respeller struct {
 	above   []*Statement
 	changed bool
-	renamed bool // the left side had a name of its own for the next value
-	solves  bool // it had MATLAB's left division
+	renamed bool   // the left side had a name of its own for the next value
+	reason  string // takes the place of the parser's message, where that would mislead
 	// Of an update whose left side is indexed by the step, as in x[k+1] = or x_n =: the letter, and whether it stands alone.
 	counter string
 	behind  bool
@@ -211,7 +208,7 @@ func (r *respeller) sequence(pieces []piece, inArray bool) string {
 				from -= 2
 			}
 			out, pieces = append(out[:from], "solve("+strings.Join(out[from:], " ")+", "+right+")"), rest
-			r.changed, r.solves = true, true
+			r.changed, r.reason = true, `A \ b is written solve(A, b)`
 			continue
 		}
 		text, isOperand := p.text, false
@@ -280,6 +277,8 @@ func (r *respeller) operand(pieces []piece) (text string, rest []piece) {
 			next = rest[1]
 		}
 		switch {
+		case (p.text == "'" || p.text == "’") && strings.HasSuffix(text, ")"):
+			text, rest, r.changed = "transpose("+text+")", rest[1:], true
 		case p.text == "'" || p.text == "’":
 			text, rest = text+"'", rest[1:]
 		case p.text == "[" && !p.spaced:
@@ -417,7 +416,7 @@ func (r *respeller) named(name string, rest []piece) (string, []piece) {
 	case name == r.counter:
 		return "k", rest
 	case len(rest) > 1 && strings.Contains("'’′", rest[0].text) && rest[1].text == "(" && (keyword == "function" || slices.Contains(functions, name)):
-		r.changed = true
+		r.changed, r.reason = true, "a prime means the value at k + 1, and a derivative is written grad(f, x)"
 		return "grad(" + name + "," + r.sequence(rest[1].inside, false) + ")", rest[2:]
 	case len(rest) > 0 && rest[0].text == "(" && (keyword == "function" || keyword == "" && greek[name] == ""):
 		return name + "(" + r.sequence(rest[0].inside, false) + ")", rest[1:]
