@@ -105,8 +105,9 @@ type StateEntry struct {
 
 // ChainEntry is a chain.
 type ChainEntry struct {
-	Name string `json:"name"`
-	Size int    `json:"size"`
+	Name       string `json:"name"`
+	Size       int    `json:"size"`
+	Controlled bool   `json:"controlled,omitempty"` // whether it has a law for each step in place of a fixed matrix
 }
 
 // ObservableEntry is an observable.

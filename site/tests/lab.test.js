@@ -241,6 +241,20 @@ test("a run says why its standard errors are withheld", async (t) => {
   await shows(page, ".slopes", "no interval");
 });
 
+test("the slope table keeps a name whole, and breaks a long one to fit a phone", async (t) => {
+  const text = `step alpha = 1 / (k + 1)\nnoise e ~ normal(0, 1)\nstate x = 1\nx += alpha * (e - x)\nrun steps = 1000
+observe averaged = x^2\nobserve ${"long".repeat(15)} = x^4`;
+  const page = await visit(t, linkTo({ text, view: "rates" }), { width: 390 });
+  await shows(page, ".slopes tbody", " to ");
+  const lines = await page.$eval(".slopes tbody th", (cell) => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return new Set([...range.getClientRects()].map(({ bottom }) => Math.round(bottom))).size;
+  });
+  assert.equal(lines, 1);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), true);
+});
+
 test("a table is pasted, dropped or chosen, and the page says what it skipped", async (t) => {
   const text = "param P = [1, 0; 0, 1]\nstate x = P[1, 2]\nx' = x\nobserve value = x\nrun paths = 1, steps = 1\n";
   const page = await visit(t, linkTo({ text }));

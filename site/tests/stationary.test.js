@@ -128,3 +128,13 @@ ${name} += alpha * (e - ${name})\ny -= alpha * y`;
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), true, tab);
   }
 });
+
+test("a controlled chain under a falling step has no tab, and a matrix's root is shown as a matrix", async (t) => {
+  const page = await open(t, preset("field/q-learning"), { paths: 4, steps: 10, view: "theory" });
+  await page.waitForSelector('[aria-label="Theory"] .matrix');
+  const widths = await page.$eval('[aria-label="Theory"] .matrix', ({ rows }) =>
+    [...rows].map((row) => row.cells.length),
+  );
+  assert.deepEqual(widths, [2, 2, 2]);
+  assert.doesNotMatch(await textOf(page, '[role="tablist"]'), /Chain/);
+});

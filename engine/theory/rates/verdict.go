@@ -193,13 +193,13 @@ func (r *response) explain(rate *api.Rate, vars []int) string {
 	case rate.Regime == api.Start:
 		reason = fmt.Sprintf("Early steps are forgotten only as k^-r, with r = %.4g.", r.slowest().rate)
 	case rate.Regime == api.Critical:
-		reason = "The squared bias and the variance fall at the same rate (Corollary 3.2)."
+		reason = "The squared bias and the variance fall at the same rate (Corollary 3.2" + ofPaper + ")."
 	case rate.Regime == api.Noise && rate.Tracker != nil:
-		reason = fmt.Sprintf("The tracker %s takes out the mean of the remainder, and noise sets the rate (Theorem 3.7).", rate.Tracker.State)
+		reason = fmt.Sprintf("The tracker %s takes out the mean of the remainder, and noise sets the rate (Theorem 3.7"+ofPaper+").", rate.Tracker.State)
 	case rate.Regime == api.Noise && rate.Margin > 0 && math.IsNaN(termOf(rate, api.Bias).Constant):
 		reason = fmt.Sprintf("Noise sets the rate: the squared bias, whose constant is not known, falls at least as fast as k^-%.4g.", termOf(rate, api.Bias).Exponent)
 	case rate.Regime == api.Noise && rate.Margin > 0:
-		reason = fmt.Sprintf("Noise sets the rate: the squared bias falls faster, as k^-%.4g (Corollary 3.2).", termOf(rate, api.Bias).Exponent)
+		reason = fmt.Sprintf("Noise sets the rate: the squared bias falls faster, as k^-%.4g (Corollary 3.2"+ofPaper+").", termOf(rate, api.Bias).Exponent)
 	case rate.Regime == api.Noise && rate.Kind == api.Sharp && tolerance.Same(rate.Exponent, 2*l.Exponent):
 		reason = "The noise is a difference of successive values, which cancels in sums, so the error is of the order of one step."
 	case rate.Regime == api.Noise:
@@ -207,11 +207,11 @@ func (r *response) explain(rate *api.Rate, vars []int) string {
 	case rate.Tracker != nil:
 		reason = fmt.Sprintf("The tracker %s lags behind the mean of the remainder, and the lag sets the rate.", rate.Tracker.State)
 	case rate.RemainderMean != nil && rate.RemainderMean.Exponent*2 == rate.Exponent:
-		reason = "The remainder has a mean, which does not average away (Theorems 3.1, 3.4 and 4.2)."
+		reason = "The remainder has a mean, which does not average away (Theorems 3.1, 3.4 and 4.2" + ofPaper + ")."
 	case rate.Kind == api.Sharp:
-		reason = "An input with a mean, which does not average away, sets the rate (Proposition 3.6)."
+		reason = "An input with a mean, which does not average away, sets the rate (Proposition 3.6" + ofPaper + ")."
 	default:
-		reason = "The remainder or another input may have a mean, which would not average away (Theorems 3.1 and 4.2)."
+		reason = "The remainder or another input may have a mean, which would not average away (Theorems 3.1 and 4.2" + ofPaper + ")."
 	}
 	if logs := rate.Terms[0].Logs; logs > 0 {
 		reason += fmt.Sprintf(" There is a further factor (log k)^%d.", logs)
@@ -224,3 +224,6 @@ func (r *response) explain(rate *api.Rate, vars []int) string {
 	}
 	return reason
 }
+
+// ofPaper follows the number of a result.
+const ofPaper = " of “Nonlinear Two-Time-Scale Stochastic Approximation”"

@@ -52,8 +52,12 @@ const matrix = (rows: number[][]): Fact["value"] =>
 
 const power = (exponent: number, base: Text = "k"): Text => rich`${base}^{${numeral(-exponent)}}`;
 
-function limits(roots: [string, number[]][]): Section {
-  const facts = roots.map(([state, root]) => ({ label: `${state}*`, value: vector(root) }));
+function limits(roots: [string, number[]][], states: CheckResult["states"]): Section {
+  const facts = roots.map(([state, root]) => {
+    const [length, width] = states.find(({ name }) => name === state)?.shape ?? [];
+    const rowAt = (_: unknown, i: number): number[] => root.slice(i * width, (i + 1) * width);
+    return { label: `${state}*`, value: width ? matrix(Array.from({ length }, rowAt)) : vector(root) };
+  });
   return { title: "Root of the mean field", facts };
 }
 
@@ -190,13 +194,13 @@ function chain(name: string, report: ChainReport): Section {
 }
 
 /** The sections that have something to say, with states and chains in the order of the text. */
-export function sectionsOf(theory: TheoryResult, { names }: CheckResult): Section[] {
+export function sectionsOf(theory: TheoryResult, { names, states }: CheckResult): Section[] {
   const { equilibrium, stationary, rates, falling, chains } = theory;
   const offset = falling?.offset ?? 0;
   const inOrder = <T>(record: Record<string, T> | undefined): [string, T][] =>
     names.flatMap(({ name }) => (record && Object.hasOwn(record, name) ? [[name, record[name]]] : []));
   return present<Section>([
-    limits(inOrder(equilibrium)),
+    limits(inOrder(equilibrium), states),
     stationary && gaussian(stationary),
     stationary && exactLaw(stationary),
     falling && { title: "Time scales", facts: falling.scales.map(scale) },

@@ -114,6 +114,8 @@ export interface StateEntry {
 export interface ChainEntry {
   name: string;
   size: number;
+  /** whether it has a law for each step in place of a fixed matrix */
+  controlled?: boolean;
 }
 
 /** ObservableEntry is an observable. */

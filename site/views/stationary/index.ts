@@ -9,6 +9,10 @@ import { LawView } from "./LawView.tsx";
 
 const hasConstantStep = ({ steps }: CheckResult): boolean => steps.some(({ constant }) => constant);
 
+/** A controlled chain has no matrix to draw, which leaves only the noise's autocovariance under a constant step. */
+const hasChainFigures = (checked: CheckResult): boolean =>
+  checked.chains.some(({ controlled }) => !controlled || hasConstantStep(checked));
+
 export const views: View[] = [
   { id: "law", title: "Stationary law", applies: hasConstantStep, Component: LawView },
   {
@@ -17,5 +21,5 @@ export const views: View[] = [
     applies: (checked) => stepParameters(checked).length > 0 && !hasFallingStep(checked),
     Component: DistanceView,
   },
-  { id: "chain", title: "Chain", applies: ({ chains }) => chains.length > 0, Component: ChainView },
+  { id: "chain", title: "Chain", applies: hasChainFigures, Component: ChainView },
 ];
