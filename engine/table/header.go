@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -82,7 +81,10 @@ func fullest(rows []row) row {
 	return slices.MaxFunc(rows, func(a, b row) int { return size(a) - size(b) })
 }
 
-var numberRun = regexp.MustCompile(`[0-9][0-9.]*`)
+// holdsNumbers reports whether a cell has several runs of digits.
+func holdsNumbers(cell string) bool {
+	return len(strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsDigit(r) })) > 1
+}
 
 // findHeaderOfText handles a table without numbers. A row of data repeats its columns' levels, and a header does not.
 func (s *sheet) findHeaderOfText() error {
@@ -99,7 +101,7 @@ func (s *sheet) findHeaderOfText() error {
 	}
 	isHeader := says(s.Header, true) || s.Header == nil && repeated == 0
 	switch width := len(top.cells); {
-	case s.Header == nil && width == 1 && len(numberRun.FindAllString(s.rows[len(rest)].cells[0], 2)) > 1:
+	case s.Header == nil && width == 1 && holdsNumbers(s.rows[len(rest)].cells[0]):
 		return top.errorf(0, "no cell is a number, as %s is one cell: part cells by commas, semicolons, tabs, bars or spaces, or, if it is text, %s",
 			quote(s.rows[len(rest)].cells[0]), s.adviseOnHeader())
 	case len(rest) == 0 && isHeader:

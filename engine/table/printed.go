@@ -1,18 +1,24 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // Tables that were printed for the eye: by pandas, R or a database, or in Markdown or LaTeX.
 
-var (
-	sizeFooter   = regexp.MustCompile(`^(\[\d+ rows x \d+ columns\]|\(\d+ rows?\)|\d+ rows? in set.*)$`)
-	seriesFooter = regexp.MustCompile(`^((Freq|Name|Length): .*, )?dtype: \S+$`)
-	latexRowEnd  = regexp.MustCompile(`\\\\\s*(\\[a-z]+\s*)?$`)
-)
+// isSizeFooter knows the lines in which pandas, psql and MySQL count the rows.
+func isSizeFooter(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" []()."+digits, r) })
+	return strings.ContainsAny(line, "[(") &&
+		slices.Contains([]string{"rows x columns", "row", "rows", "row in set sec", "rows in set sec"}, strings.Join(words, " "))
+}
+
+// isSeriesFooter knows the line below a pandas series, such as "Name: x, dtype: float64".
+func isSeriesFooter(line string) bool {
+	key, _, _ := strings.Cut(line, ": ")
+	return slices.Contains([]string{"Freq", "Name", "Length", "dtype"}, key) && strings.Contains(line, "dtype: ")
+}
 
 // lastFilled is the index of the last line with anything on it, or -1.
 func lastFilled(lines []string) int {
@@ -30,7 +36,7 @@ func (s *sheet) blankFooter(lines []string) {
 		return
 	}
 	line := strings.TrimSpace(lines[i])
-	if s.isSeries = seriesFooter.MatchString(line); s.isSeries || sizeFooter.MatchString(line) {
+	if s.isSeries = isSeriesFooter(line); s.isSeries || isSizeFooter(line) {
 		s.note("Skipped row %d below the numbers, %s.", i+1, quote(line))
 		lines[i] = ""
 	}
@@ -38,7 +44,11 @@ func (s *sheet) blankFooter(lines []string) {
 
 // blankRules removes the lines drawn between rows, and LaTeX's commands and row ends. It reports whether it met LaTeX.
 func (s *sheet) blankRules(lines []string) (isLatex bool) {
-	isLatex = slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "&") && latexRowEnd.MatchString(line) })
+	isLatex = slices.ContainsFunc(lines, func(line string) bool {
+		before, after, found := strings.Cut(line, `\\`)
+		return found && strings.Contains(before, "&") && strings.HasPrefix(strings.TrimSpace(after)+`\`, `\`)
+	})
+	escapes := strings.NewReplacer(`\\`, "", `\hline`, "", `\midrule`, "", `\bottomrule`, "", `\%`, "%", `\_`, "_")
 	var rules []int
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
@@ -48,7 +58,7 @@ func (s *sheet) blankRules(lines []string) (isLatex bool) {
 		case isRule, isLatex && strings.HasPrefix(line, `\`) && !strings.Contains(line, "&"):
 			lines[i], rules = "", append(rules, i+1)
 		case isLatex:
-			lines[i] = strings.NewReplacer(`\hline`, "", `\%`, "%", `\_`, "_").Replace(latexRowEnd.ReplaceAllString(line, ""))
+			lines[i] = escapes.Replace(line)
 		}
 	}
 	if rules != nil {
