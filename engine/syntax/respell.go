@@ -415,7 +415,7 @@ func (r *respeller) named(name string, rest []piece) (string, []piece) {
 		return "(k + 1)", rest
 	case name == r.counter:
 		return "k", rest
-	case len(rest) > 1 && strings.Contains("'’′", rest[0].text) && rest[1].text == "(" && (keyword == "function" || slices.Contains(functions, name)):
+	case len(rest) > 1 && strings.ContainsAny(rest[0].text, "'’′") && rest[1].text == "(" && (keyword == "function" || slices.Contains(functions, name)):
 		r.changed, r.reason = true, "a prime means the value at k + 1, and a derivative is written grad(f, x)"
 		return "grad(" + name + "," + r.sequence(rest[1].inside, false) + ")", rest[2:]
 	case len(rest) > 0 && rest[0].text == "(" && (keyword == "function" || keyword == "" && greek[name] == ""):
