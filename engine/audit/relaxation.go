@@ -5,9 +5,7 @@ import (
 	"math"
 	"math/cmplx"
 
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -58,37 +56,39 @@ func (r relaxation) factor() (factor, stderr float64) {
 		return r.chains, 0
 	}
 	n := len(columns[0][0])
-	values := mat.NewDense(n, 2*d, nil)
+	early, late := dense.Zeros(d, n), dense.Zeros(d, n)
 	for j, pair := range columns {
-		scale := pair[0].deviation()
+		scale := pair[0].deviation() * math.Sqrt(float64(n))
+		means := [2]float64{dense.Sum(pair[0]) / float64(n), dense.Sum(pair[1]) / float64(n)}
 		for i := range n {
-			values.Set(i, j, pair[0][i]/scale)
-			values.Set(i, d+j, pair[1][i]/scale)
+			early[j][i], late[j][i] = (pair[0][i]-means[0])/scale, (pair[1][i]-means[1])/scale
 		}
 	}
-	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, values, nil)
-	all := mat.DenseCopyOf(&covariance)
-	var early mat.SVD
-	if !finite(mat.Sum(all)) || !early.Factorize(all.Slice(0, d, 0, d), mat.SVDFull) {
+	variances, axes := dense.SymmetricEigen(dense.Product(early, dense.Transpose(early)), true)
+	lagged := dense.Product(early, dense.Transpose(late))
+	if variances == nil || !finite(dense.LargestEntry(lagged)) {
 		return math.Inf(1), 0
 	}
-	var regression mat.Dense
-	early.SolveTo(&regression, all.Slice(0, d, d, 2*d), early.Rank(1e-10))
+	// The regression of the late values on the early ones, along the axes on which those vary.
+	var whitening [][]float64
+	for j, variance := range variances {
+		if variance > 1e-10*variances[d-1] {
+			whitening = append(whitening, dense.Scaled(1/math.Sqrt(variance), axes[j]))
+		}
+	}
 	factor = r.chains
-	for _, value := range eigenvalues(&regression) {
+	for _, value := range eigenvalues(dense.Product(whitening, dense.Product(lagged, dense.Transpose(whitening)))) {
 		factor = max(factor, cmplx.Abs(value))
 	}
 	return factor, math.Sqrt(float64(d) / float64(n))
 }
 
 // eigenvalues are NaN if they cannot be found.
-func eigenvalues(A mat.Matrix) []complex128 {
-	var eigen mat.Eigen
-	if !finite(mat.Sum(A)) || !eigen.Factorize(A, mat.EigenNone) {
-		return []complex128{cmplx.NaN()}
+func eigenvalues(a [][]float64) []complex128 {
+	if values := dense.Eigenvalues(a); values != nil {
+		return values
 	}
-	return eigen.Values(nil)
+	return []complex128{cmplx.NaN()}
 }
 
 // check is the error of a burn-in after which the paths are not stationary.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"monro/engine/api"
@@ -157,8 +156,7 @@ func (a *auditor) stepRange(law *Stationary, states []int) (own, rate, top float
 		}
 		return own, 0.25, min(usual, 8*own)
 	}
-	d := len(law.Jacobian)
-	values := eigenvalues(mat.NewDense(d, d, slices.Concat(law.Jacobian...)))
+	values := eigenvalues(law.Jacobian)
 	size := cmplx.Abs(slices.MaxFunc(values, func(p, q complex128) int { return cmp.Compare(cmplx.Abs(p), cmplx.Abs(q)) }))
 	rate, top = math.Inf(1), max(2*usual, law.Alpha)
 	for _, value := range values {

@@ -44,6 +44,31 @@ func NewSchur(h [][]float64) (*Schur, error) {
 	return s, nil
 }
 
+// Eigenvalues returns those of a square matrix alone, or nil if they cannot be found. It balances the matrix first, as
+// mat.Eigen does, but leaves the code for eigenvectors out of the engine that a page loads.
+func Eigenvalues(a [][]float64) []complex128 {
+	n, t := len(a), slices.Concat(a...)
+	if n == 0 || !AllFinite(t) {
+		return nil
+	}
+	var impl gonum.Implementation
+	_, exponent := math.Frexp(Largest(t))
+	for i, v := range t {
+		t[i] = math.Ldexp(v, -exponent)
+	}
+	re, im, work := make([]float64, n), make([]float64, n), make([]float64, 64*n+4160) // Dgehrd's blocks need the last part
+	lo, hi := impl.Dgebal(lapack.PermuteScale, n, t, n, re)
+	impl.Dgehrd(n, lo, hi, t, n, im[1:], work, len(work))
+	if impl.Dhseqr(lapack.EigenvaluesOnly, lapack.SchurNone, n, lo, hi, t, n, re, im, nil, 1, work, len(work)) > 0 {
+		return nil
+	}
+	values := make([]complex128, n)
+	for i := range values {
+		values[i] = complex(math.Ldexp(re[i], exponent), math.Ldexp(im[i], exponent))
+	}
+	return values
+}
+
 // split makes the 2×2 block at row i triangular, by rotating its eigenvector for lambda onto the first axis.
 func (s *Schur) split(i int, lambda complex128) {
 	n := s.n

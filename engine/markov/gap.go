@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/mat"
-
 	"monro/engine/dense"
 )
 
@@ -166,19 +164,18 @@ func (c *Chain) potential(class []int) (logs []float64, found bool) {
 // eigenvalues are those of a matrix with entries up to a size, each moved at random by a share of it. gonum is given
 // entries from 1e-60 to 1, because it can panic where it rescales tiny ones itself.
 func eigenvalues(a [][]float64, size, share float64) []complex128 {
-	random, scaled := rand.New(rand.NewPCG(1, 1)), mat.NewDense(len(a), len(a), nil) //nolint:gosec // It is no secret.
+	random, scaled := rand.New(rand.NewPCG(1, 1)), dense.Zeros(len(a), len(a)) //nolint:gosec // It is no secret.
 	for i, row := range a {
 		for j, v := range row {
 			if v = v/size + share*(2*random.Float64()-1)/math.Sqrt(float64(len(a))); math.Abs(v) > 1e-60 {
-				scaled.Set(i, j, v)
+				scaled[i][j] = v
 			}
 		}
 	}
-	var eigen mat.Eigen
-	if !dense.Finite(size) || !eigen.Factorize(scaled, mat.EigenNone) {
+	if !dense.Finite(size) {
 		return nil
 	}
-	values := eigen.Values(nil)
+	values := dense.Eigenvalues(scaled)
 	for i := range values {
 		values[i] *= complex(size, 0)
 	}

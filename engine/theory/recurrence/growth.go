@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"monro/engine/dense"
 )
 
@@ -25,11 +23,11 @@ func (sys *System) GrowthRate(factors []float64, budget *int) (rate, size float6
 			g[int(t.Row)*n+int(t.Col)] += t.Weight * factors[t.Factor]
 			size = max(size, math.Abs(t.Weight*factors[t.Factor]))
 		}
-		var eigen mat.Eigen
-		if !dense.AllFinite(g) || !eigen.Factorize(mat.NewDense(n, n, g), mat.EigenNone) {
+		values := dense.Eigenvalues(dense.Rows(g, n))
+		if values == nil {
 			return 0, 0, errors.New("its eigenvalues could not be found")
 		}
-		for _, v := range eigen.Values(nil) {
+		for _, v := range values {
 			rate = max(rate, math.Log1p(max(real(v)*(2+real(v))+imag(v)*imag(v), -1))/2)
 		}
 	}
