@@ -81,6 +81,8 @@ func (x *expander) open(e expr.Expr, n expr.Node) poly {
 		return x.branch(n)
 	case g.Reads(e)&^timed == 0:
 		return x.functionOfTime(e, n)
+	case n.Op == expr.Pick && g.Reads(n.A)&^timed == 0:
+		return x.entry(n)
 	case x.gaussian != nil && g.Reads(e) == expr.KindsOf(expr.State) && slices.Equal(g.Leaves(expr.State, e), []int{x.gaussian.coordinate}):
 		return x.power(e)
 	}
@@ -100,7 +102,7 @@ func (x *expander) withStepSizes(e expr.Expr) poly {
 	switch {
 	case len(sizes) > 0:
 	case isAffine(x.m, e):
-		decline("it mixes k with noise inside %s", x.g.Node(e).Op)
+		decline("it mixes k with noise other than by sums and products")
 	default:
 		decline("as written, it is not linear in the states")
 	}
@@ -114,6 +116,14 @@ func (x *expander) valueAt(e expr.Expr, k float64) float64 {
 
 // branch writes a choice that depends on time as the branch that lasts, plus a correction that ends.
 func (x *expander) branch(n expr.Node) poly {
+	// In x[i] += f(x[i]), each coordinate's branch knows i.
+	if c := x.g.Node(n.A); c.Op == expr.Equal && c.A.IsConst() != c.B.IsConst() {
+		if c.A.IsConst() {
+			c.A, c.B = c.B, c.A
+		}
+		x.spend(termWork*len(x.g.Order(n.B)), 0)
+		n.B = x.g.Substitute([]expr.Expr{n.B}, map[expr.Expr]expr.Expr{c.A: c.B})[0]
+	}
 	lasting, passing, test := n.C, n.B, expr.NotEqual
 	if x.valueAt(n.A, horizon) != 0 {
 		lasting, passing, test = n.B, n.C, expr.Equal
@@ -121,6 +131,21 @@ func (x *expander) branch(n expr.Node) poly {
 	during := x.times.of(x.g.Binary(test, n.A, expr.Zero))
 	x.times.addBranch(during, x.expand(lasting), x.expand(passing))
 	return x.add(x.expand(lasting), x.multiply(ofTime(during), x.subtract(x.expand(passing), x.expand(lasting))))
+}
+
+// entry writes the item at an index that depends on time as the sum of all items, each times whether it is the one.
+func (x *expander) entry(n expr.Node) poly {
+	g := x.g
+	items, _ := g.List(n.Index)
+	places, parts := make([]expr.Expr, len(items)), make([]poly, len(items))
+	for i := range items {
+		places[i] = expr.Const(float64(i + 1))
+	}
+	valid := g.Div(g.Pick(g.NewList(places), n.A), n.A) // 1, or NaN for an index out of range
+	for i, item := range items {
+		parts[i] = x.multiply(ofTime(x.times.of(g.Mul(valid, g.Binary(expr.Equal, n.A, places[i])))), x.expand(item))
+	}
+	return x.add(parts...)
 }
 
 // functionOfTime makes an atom, after taking out the limit of forms such as exp(−α) and sqrt(1 − α).

@@ -205,5 +205,19 @@ func (j *job) solve(g group, at []float64, early bool) []curve {
 			c[k] = absent(err.Error())
 		}
 	}
+	for row, c := range curves {
+		if c[0].missing != "" && j.startsAtZero(values[row], g.coordinates) {
+			c[0] = point{slope: math.NaN(), quadratic: c[0].quadratic}
+		}
+	}
 	return curves
+}
+
+// startsAtZero reports whether a value is 0 on every path at k = 0, which the rounding of its expanded terms would hide.
+func (j *job) startsAtZero(value expr.Expr, coordinates []int) bool {
+	starts := map[expr.Expr]expr.Expr{j.m.Leaves(expr.K)[0]: expr.Zero}
+	for _, c := range coordinates {
+		starts[j.m.Graph.Leaf(expr.State, c)] = j.m.Start(c)
+	}
+	return j.m.Graph.Substitute(j.m.Scheduled(value), starts)[0].Value() == 0
 }

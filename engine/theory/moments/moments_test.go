@@ -376,3 +376,31 @@ func BenchmarkCurve(b *testing.B) {
 		})
 	}
 }
+
+func TestAnIndexThatDependsOnTime(t *testing.T) {
+	const start = "step a = 0.5 / (k + 1)^0.7\nnoise e ~ normal(0, 1)\nstate x = [0, 7, 2]\nobserve square = dot(x, x)\n"
+	for index, place := range map[string]func(int) int{
+		"mod(k, 3) + 1":   func(k int) int { return k % 3 },
+		"if(k < 5, 2, 1)": func(k int) int { return 1 - min(k/5, 1) },
+	} {
+		mean, variance := []float64{0, 7, 2}, make([]float64, 3)
+		for k := range 10000 {
+			a, i := 0.5/math.Pow(float64(k+1), 0.7), place(k)
+			mean[i], variance[i] = (1-a)*mean[i], (1-a)*(1-a)*variance[i]+a*a
+		}
+		want := 0.0
+		for i, m := range mean {
+			want += m*m + variance[i]
+		}
+		for _, update := range []string{"x[i] += a * (e - x[i])", "x += a * onehot(i, 3) * (e - x[i])"} {
+			text := start + "let i = " + index + "\n" + update
+			reference.Near(t, text, curve(t, text, "square", 1e4)[0], want, 1e-8)
+		}
+	}
+}
+
+func TestAValueThatStartsAtZero(t *testing.T) {
+	if got := curve(t, preset(t, "one-block"), "covariance", 0, 1); got[0] != 0 || !(got[1] > 0) {
+		t.Errorf("got %v", got)
+	}
+}
