@@ -43,7 +43,7 @@ func exactLaw(m *model.Model, limit *stationary.Limit, brief bool) (*api.Station
 	}
 	if i := slices.IndexFunc(result.Moments[:], math.IsNaN); i >= 0 {
 		notes = append(notes, theory.Assume(api.ExactLaw, api.Unknown,
-			"E Y%s is not given: rare, far values could change it", [...]string{"", "²", "³", "⁴"}[i]).About(limit.State))
+			"E Y%s is not given: rare, far values or a finer grid could change it", [...]string{"", "²", "³", "⁴"}[i]).About(limit.State))
 	}
 	return law, notes
 }

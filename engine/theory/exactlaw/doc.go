@@ -5,7 +5,8 @@
 //   - Linear drift with additive noise, in any dimension, goes through the characteristic function of a projection
 //     (linear.go, frequencies.go). That is a product over past steps (lags.go, transfer.go). Many steps are taken at
 //     once on panels: by collocation (panel.go), by relaxation (relax.go) or by series (taylor.go).
-//   - Any recursion in one dimension goes on a grid (scalar.go, level.go, operator.go, builder.go) or a lattice (lattice.go).
+//   - Any recursion in one dimension goes on a grid (scalar.go, level.go, operator.go, builder.go) or a lattice (lattice.go),
+//     if what lies beyond that is negligible (tail.go).
 //
 // Both end in a Fourier series (spectrum.go) and a distribution function (distribution.go).
 package exactlaw

@@ -56,7 +56,7 @@ func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*api.StationaryLaw,
 	}
 	half := int(9*sigma/spacing) + 8
 	g := grid{start: math.Mod(origin, spacing) - float64(half)*spacing, step: spacing, n: 2 * half, lattice: true}
-	l, err := s.enclose(g)
+	l, err := s.enclose(g, sigma)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (s *Scalar) latticeLaw(origin, spacing, sigma float64) (*api.StationaryLaw,
 	rounding := 4e-16 * (float64(l.n)*l.width() + math.Abs(origin))
 	distance := api.Estimate{Value: w1, Error: l.error(s) + rounding, Method: "lattice, solved by elimination"}
 	return &api.StationaryLaw{
-		W1: distance, Moments: l.moments(), Sine: l.expect(math.Sin), Curves: cdf.curves(sigma),
+		W1: distance, Moments: l.moments(s), Sine: l.expect(math.Sin), Curves: cdf.curves(sigma),
 		Lattice: &api.Lattice{Spacing: spacing, Period: l.period},
 	}, nil
 }

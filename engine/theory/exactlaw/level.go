@@ -154,13 +154,21 @@ func (l *level) sine(terms spectrum) float64 {
 	return math.NaN()
 }
 
+// moment returns E Yⁿ and E|Y|ⁿ.
+func (l *level) moment(order int) (value, size float64) {
+	for i, m := range l.mass {
+		power := math.Pow(l.at(i), float64(order))
+		value, size = value+m*power, size+m*math.Abs(power)
+	}
+	return value, size
+}
+
 // moments returns E Y … E Y⁴, but NaN for one that the tail beyond the grid could change: it may be infinite.
-func (l *level) moments() (moments [4]float64) {
+func (l *level) moments(s *Scalar) (moments [4]float64) {
 	for i := range moments {
-		order := float64(i + 1)
-		moments[i] = l.expect(func(y float64) float64 { return math.Pow(y, order) })
-		size := l.expect(func(y float64) float64 { return math.Pow(math.Abs(y), order) })
-		if (l.leak[0]+l.leak[1])*math.Pow(l.far, order) > tolerance.LawMoment*size {
+		var size float64
+		moments[i], size = l.moment(i + 1)
+		if max((l.leak[0]+l.leak[1])*math.Pow(l.far, float64(i+1)), s.tail[i+1]) > tolerance.LawMoment*size {
 			moments[i] = math.NaN()
 		}
 	}

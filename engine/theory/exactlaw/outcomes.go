@@ -50,6 +50,17 @@ func (r *update) newOutcomes(roots []expr.Expr, x []float64) (o *outcomes, err e
 	return o, err
 }
 
+// stationaryAt returns the chain's stationary law at the coordinates x, or that at the root if it has no single one there.
+func (o *outcomes) stationaryAt(x []float64) []float64 {
+	copy(o.inputs, x)
+	if chain, err := o.q.Chain(o.inputs); err == nil {
+		if shares, err := chain.Stationary(); err == nil {
+			return shares
+		}
+	}
+	return o.Stationary
+}
+
 // visit calls f with each outcome of a step from the coordinates x, in the order of the states that they leave.
 // A state that is never reached has one outcome, which leads to the likeliest state.
 func (o *outcomes) visit(x []float64, f func(from, to int, probability float64, values []float64)) error {

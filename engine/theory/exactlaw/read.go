@@ -215,10 +215,13 @@ func (r *update) solveScalar(t *Target) (*api.StationaryLaw, error) {
 		}
 		return moves, err
 	}
+	if r.Graph.Reads(r.laws(move...)...).Has(expr.State) {
+		s.Shares = func(y float64) []float64 { return o.stationaryAt([]float64{root + scale*y}) }
+	}
 	sums := slices.DeleteFunc(r.Graph.Order(slices.Concat(move, r.laws(move...))...), func(e expr.Expr) bool {
 		return r.Graph.Reads(e) != expr.KindsOf(expr.State) || !slices.Contains([]expr.Op{expr.State, expr.Add, expr.Sub}, r.Graph.Node(e).Op)
 	})
-	landmarks := r.Graph.Compile(r.leaves, sums).Native()
+	landmarks := r.Graph.Compile(r.leaves, append(sums, r.Graph.Derivative(sums, r.leaves[0])...)).Native()
 	s.Landmarks = func(y float64) []float64 { return landmarks.Eval([]float64{root + scale*y}, nil) }
 	s.Rounding = 2e-16 * math.Abs(root/scale)
 	if r.subtracted {

@@ -3,7 +3,6 @@ package exactlaw
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"monro/engine/api"
 	"monro/engine/theory/tolerance"
@@ -19,12 +18,16 @@ type Scalar struct {
 	Chain
 	// Moves returns the outcomes of a step from y. Those from each chain state come together, and have total probability 1.
 	Moves func(y float64) ([]Move, error)
+	// Shares, if the state controls the chain, returns its stationary law while the state is held at y.
+	Shares func(y float64) []float64
 	// Landmarks, if set, returns expressions in y near whose zeros the moves may change fast.
 	Landmarks func(y float64) []float64
 	// Rate is the share of a small displacement that one step removes.
 	Rate float64
 	// Rounding is how far the errors of Moves may shift the law.
 	Rounding float64
+
+	tail [5]float64 // estimates of E|Y|⁰ … E|Y|⁴ over what lies beyond the grid
 }
 
 // Move is an outcome of one step, which adds Shift to the state, and a centred normal draw whose deviation is Spread.
@@ -43,7 +46,7 @@ const coarsest = 192 // nodes
 
 // Law returns the stationary law and its distance from N(0, sigma²). It doubles the grid until the distance settles.
 func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
-	l, err := s.enclose(grid{start: -9 * sigma, step: 18 * sigma / coarsest, n: coarsest})
+	l, err := s.enclose(grid{start: -9 * sigma, step: 18 * sigma / coarsest, n: coarsest}, sigma)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +73,14 @@ func (s *Scalar) Law(sigma float64) (*api.StationaryLaw, error) {
 	top := grids[len(grids)-1]
 	w1, floor := s.estimate(grids)
 	w1.Error += floor
-	result := &api.StationaryLaw{W1: w1, Moments: l.moments(), Sine: top.sine, Curves: top.cdf.curves(sigma)}
+	result := &api.StationaryLaw{W1: w1, Moments: l.moments(s), Sine: top.sine, Curves: top.cdf.curves(sigma)}
+	for i := range result.Moments {
+		fine, size := l.moment(i + 1)
+		middle, _ := grids[len(grids)-2].moment(i + 1)
+		if math.Abs(fine-middle) > max(tolerance.LawMomentChange*math.Abs(fine), tolerance.LawNegligible*size) {
+			result.Moments[i] = math.NaN()
+		}
+	}
 	if math.Abs(top.sine-grids[len(grids)-2].sine) > 10*tolerance.LawSine {
 		result.Sine = math.NaN()
 	}
@@ -95,10 +105,13 @@ func (s *Scalar) missesFeature(l *level) bool {
 			if !(v*after[j] < 0) {
 				continue
 			}
-			near := []float64{size(l.at(i - 1)), size(l.at(i)), size(l.at(i + 1)), size(l.at(i + 2))}
-			low, high, y := slices.Min(near), slices.Max(near), l.at(i)+l.step*v/(v-after[j])
-			for _, side := range []float64{-1e-9, 1e-9} {
-				if math.Abs(size(y+side*l.step)-(low+high)/2) > 3*(high-low)+l.step*s.Rate { // a cusp stays within that
+			left, right := size(l.at(i)), size(l.at(i+1))
+			bend := max(math.Abs(size(l.at(i-1))-2*left+right), math.Abs(left-2*right+size(l.at(i+2))))
+			zero := bisect(0, 1, func(t float64) bool { return v*s.Landmarks(l.at(i) + t*l.step)[j] > 0 })
+			for offset := 1e-9; math.Abs(offset) < 0.1; offset *= -30 {
+				// A kink, a jump or a cusp stays within a few bends. The narrower a bump, the higher it must be to matter.
+				t, slack := zero+offset, s.Rate*(l.step*max(1e-9/math.Abs(offset), 1e-4)+10*s.Rounding)
+				if math.Abs(size(l.at(i)+t*l.step)-left-t*(right-left)) > 5*bend+slack {
 					return true
 				}
 			}
@@ -144,11 +157,11 @@ func (l *level) method() string {
 
 // error estimates what the lost mass and the rounding of the moves do to W1.
 func (l *level) error(s *Scalar) float64 {
-	return s.Rounding + 4*(l.leak[0]+l.leak[1])*max(l.width(), l.far) + 2e-16*l.width()*math.Sqrt(s.relaxation())
+	return s.Rounding + 4*max((l.leak[0]+l.leak[1])*max(l.width(), l.far), s.tail[1]) + 2e-16*l.width()*math.Sqrt(s.relaxation())
 }
 
 // enclose widens the grid, at the same spacing, on each side through which mass leaves.
-func (s *Scalar) enclose(g grid) (l *level, err error) {
+func (s *Scalar) enclose(g grid, sigma float64) (l *level, err error) {
 	for round, before := 0, math.Inf(1); ; round++ {
 		if l, err = s.solveOn(g, nil); round > 1 && errors.Is(err, errCostly) {
 			return nil, errEscapes
@@ -158,7 +171,7 @@ func (s *Scalar) enclose(g grid) (l *level, err error) {
 		leak := max(l.leak[0], l.leak[1])
 		switch spent := round == 6 || s.work-s.earlier > ampleWork; {
 		case leak <= s.tightLeak(), spent && leak <= tolerance.Leak:
-			return l, nil
+			return l, s.weighTails(l, sigma)
 		case round == 6, s.work-s.earlier > ampleWork/5 && leak*leak*leak/(before*before) > tolerance.Leak: // power tails: two more rounds would not do
 			return nil, errEscapes
 		}

@@ -26,6 +26,8 @@ const (
 	LawNegligible = 1e-7
 	// LawMoment is the error above which a moment of the law is withheld.
 	LawMoment = 1e-5
+	// LawMomentChange is the relative change between two grids above which it is withheld too.
+	LawMomentChange = 1e-2
 	// Leak is the most mass that a grid may lose on one side in a relaxation time, and Edge that at a window's ends.
 	Leak = 1e-6
 	Edge = 1e-9
