@@ -251,6 +251,19 @@ func withTable(name string, table [][]float64) string {
 }
 
 // The constant of the average is the trace of H⁻¹ΣH⁻¹ (Polyak and Juditsky, 1992).
+func TestAnAsymptoteWaitsForTheFinalFormOfTheUpdate(t *testing.T) {
+	const harmonic = "step a = 1 / (k + 1) | state x = 0 | "
+	for text, want := range map[string]float64{
+		falling + "state q = 0 | q += a * (e - q) | average x = q from 1e6": 1.5e6,
+		harmonic + "x += a * (if(k < 1e5, 3, 1) * e - x)":                   1e5,
+		harmonic + "x += a * (e * (1 + exp(-k / 1e6)) - x)":                 1e6 * math.Log(100),
+	} {
+		if got := limitsOf(text).Rates["x"].HoldsFrom; !(got >= want && got < 1.15*want) {
+			t.Errorf("%s: holds from %v, want %v", text, got, want)
+		}
+	}
+}
+
 func TestLogisticRegressionOnATableHasNoKink(t *testing.T) {
 	const rows, size = 300, 4
 	random, table := rand.New(rand.NewPCG(1, 2)), dense.Zeros(rows, size)

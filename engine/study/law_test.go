@@ -68,8 +68,9 @@ func TestBurnInFollowsTheSlowestMode(t *testing.T) {
 		text   string
 		second float64
 	}{
-		"momentum": {"step a = 0.01\nnoise e ~ normal(0, 1)\nstate x = 50\nstate old = 50\nx' = x - a*(x + e) + 0.9*(x - old)\nold' = x", 5.0131926},
-		"AR(1)":    {"step a = 0.01\nnoise e ~ normal(0, 1)\nstate u = 0\nstate x = 0\nu' = 0.9*u + sqrt(0.19)*e\nx += a*(u - x)", 8.7179014338},
+		"momentum":                  {"step a = 0.01\nnoise e ~ normal(0, 1)\nstate x = 50\nstate old = 50\nx' = x - a*(x + e) + 0.9*(x - old)\nold' = x", 5.0131926},
+		"AR(1)":                     {"step a = 0.01\nnoise e ~ normal(0, 1)\nstate u = 0\nstate x = 0\nu' = 0.9*u + sqrt(0.19)*e\nx += a*(u - x)", 8.7179014338},
+		"a late switch of the step": {"step a = if(k < 2000, 0.5, 0.01)\nnoise e ~ normal(0, 1)\nstate x = 0\nx += a*(e - x)", 1 / 1.99},
 		// x is 1 until the chain leaves its start, and then ±1.
 		"a slow chain": {"step a = 1\nchain z = [0.999, 0.001; 0.001, 0.999] from 1\nlet v = [1, -1]\nstate x = 0\nx += a * (v[z] - x)", 1},
 	} {

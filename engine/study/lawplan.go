@@ -77,7 +77,7 @@ func deriveLaw(r api.LawRequest, m *model.Model) (*lawPlan, error) {
 	} else if limit.W1AtLeast != nil {
 		p.Expected = *limit.W1AtLeast * math.Sqrt(p.Alpha)
 	}
-	p.BurnIn, err = burnIn(limit)
+	p.BurnIn, err = burnIn(limit, a.FinalForm(p.State))
 	return p, err
 }
 
@@ -97,7 +97,8 @@ func rootsBehind(a *local.Analysis, state int) ([][]float64, error) {
 }
 
 // burnIn rounds up to two digits, so that the last bits of an eigenvalue do not change the samples.
-func burnIn(limit *stationary.Limit) (int64, error) {
+// The pilot watches its last three quarters, in which the updates must have their final form.
+func burnIn(limit *stationary.Limit, finalForm float64) (int64, error) {
 	rate, err := limit.Forgetting()
 	if err != nil {
 		return 0, err
@@ -105,5 +106,8 @@ func burnIn(limit *stationary.Limit) (int64, error) {
 	if !(rate > 0) {
 		return 0, fmt.Errorf("%s = %g is too large for the recursion to settle, so there is no stationary law", limit.Step, limit.Alpha)
 	}
-	return count("burn-in", new(roundUp(burnInTimes/rate*(1-1e-9))), 0, 0, maxSteps)
+	if 4*finalForm > maxSteps {
+		return 0, fmt.Errorf("an update takes its final form only at about k = %.2g, which is too late for a burn-in", finalForm)
+	}
+	return count("burn-in", new(roundUp(max(burnInTimes/rate, 4*finalForm)*(1-1e-9))), 0, 0, maxSteps)
 }

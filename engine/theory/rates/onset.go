@@ -27,6 +27,7 @@ const (
 
 // onset is what is known of a system's way to its asymptote.
 type onset struct {
+	final    float64     // the k from which the updates have their final form
 	relaxed  float64     // the k from which the variance of every linear mode is near its asymptote
 	k        []float64   // rising
 	squares  [][]float64 // what is left of the start and the first steps at each k, as each variable's mean square error
@@ -37,6 +38,9 @@ type onset struct {
 // It fails if a path stops away from the root, or is so near to another that it must wait for a rare draw.
 func (r *response) findOnset() (*onset, error) {
 	o := &onset{relaxed: r.relaxation()}
+	for _, state := range r.States {
+		o.final = max(o.final, r.Recursion.FinalForm(state))
+	}
 	paths := r.newTrial(trialPaths)
 	if paths == nil || paths.maxSteps < 1 {
 		return o, nil
@@ -178,7 +182,7 @@ func (r *response) covers(k float64, squares []float64) bool {
 
 // holdsFrom is the k, to two digits, up to which the asymptote of some variables is refuted. It is NaN if there is no asymptote.
 func (o *onset) holdsFrom(rate *api.Rate, vars []int, offset float64) float64 {
-	total, from := asymptote(rate, o.k, offset).Total, o.relaxed
+	total, from := asymptote(rate, o.k, offset).Total, max(o.relaxed, o.final)
 	switch {
 	case total == nil:
 		return math.NaN()
@@ -203,6 +207,10 @@ func (o *onset) forgotten(from, steps float64) []api.Assumption {
 			"trial paths overflow within %g steps; the rate is that of paths that stay finite and come near the root", o.k[len(o.k)-1]).Cured(cure)}
 	case from <= steps || math.IsNaN(from):
 		return nil
+	case from <= o.final*1.1:
+		return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
+			"an update takes its final form only at about k = %.2g, so the asymptote says nothing of this run's %g steps", from, steps).
+			With("until", from).Cured("run for longer, or type the update as it is during the run")}
 	case from <= o.relaxed*1.1:
 		return []api.Assumption{theory.Assume(api.Forgotten, api.Fails,
 			"the variance of some mode is far from its asymptote until about k = %.2g, so the asymptote says nothing of this run's %g steps", from, steps).
