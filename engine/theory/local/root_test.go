@@ -55,6 +55,8 @@ func TestLimits(t *testing.T) {
 		"state x = [0, 0, 7] | noise a ~ index(2) | x[a] += (a + e - x[a]) / (k + 1)^0.7":    {1, 2, 7},
 		// With one feature for each state, TD(λ) finds the values (I − γP)⁻¹r for any λ.
 		"chain s = [0.5, 0.5; 0.25, 0.75] | state t = [0, 0] | state x = [0, 0] | t' = 0.4 * t + onehot(s, 2) | x += alpha * (s + x[s'] / 2 - x[s]) * t'": {18.0 / 7, 26.0 / 7},
+		// Average-reward TD conserves r − x[1] − x[2].
+		"chain s = [0.5, 0.5; 0.5, 0.5] | state x = [0, 0] | state r = 0 | let d = s - r + x[s'] - x[s] | x[s] += alpha * d | r += alpha * d": {0.25, 1.25},
 		"state x = 0 | x += alpha * (1e-20 - x)":                                                              {1e-20},
 		"state x = 1 | x += alpha * (e - x^3)":                                                                {0},
 		"state x = 5 | x += alpha * (e - x - abs(x) / 2)":                                                     {0},

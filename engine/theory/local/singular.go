@@ -145,7 +145,7 @@ func (f *Field) conserves(combinations [][]float64) bool {
 			}
 			change = g.Add(change, g.Mul(w, f.Change(v)))
 		}
-		p, ok := g.Numerator(change, tolerance.AtRoot)
+		p, ok := g.Numerator(openPicks(g, change), tolerance.AtRoot)
 		if !ok {
 			return false
 		}
@@ -160,6 +160,25 @@ func (f *Field) conserves(combinations [][]float64) bool {
 	}
 	largest, err := f.largestOverNoise(slices.Concat(coefficients, terms))
 	return err == nil && dense.Largest(largest[:len(terms)]) <= tolerance.AtRoot*dense.Largest(largest[len(terms):])
+}
+
+// openPicks writes each read such as V[s] of a short list of states as a sum over the list, so that it can cancel V[1].
+func openPicks(g *expr.Graph, e expr.Expr) expr.Expr {
+	const longest = 32
+	return g.Rewrite([]expr.Expr{e}, expr.KindsOf(expr.State), func(_ expr.Expr, n expr.Node) expr.Expr {
+		if n.Op != expr.Pick || g.Reads(n.A).Has(expr.State) {
+			return g.Build(n)
+		}
+		items, _ := g.List(n.Index)
+		if len(items) > longest || slices.ContainsFunc(items, func(item expr.Expr) bool { return item.IsConst() || g.Node(item).Op != expr.State }) {
+			return g.Build(n)
+		}
+		sum := expr.Zero
+		for i, item := range items {
+			sum = g.Add(sum, g.Mul(g.Binary(expr.Equal, n.A, expr.Const(float64(i+1))), item))
+		}
+		return sum
+	})[0]
 }
 
 // largestOverNoise is the largest size of each value over the nodes of a rule that gives its mean square, in every
