@@ -404,3 +404,22 @@ func TestAValueThatStartsAtZero(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+// Each mean square grows geometrically, so it must rise until it overflows, and have no value from then on.
+func TestNoValueAfterAnOverflow(t *testing.T) {
+	const start = "noise u ~ normal(0, 1)\nnoise e ~ normal(0, 1)\nstate x = 0\nobserve square = x^2\n"
+	at := []float64{100, 800, 880, 1e3, 1e4, 1e5, 1e6, 1e9, 1e30}
+	for _, text := range []string{
+		"step a = 2.5\nx += a * (e - x)", "step a = 2.001\nx += a * (e - x)", "step a = 30\nx += a * (e - x)",
+		"step a = 0.8\nx += a * u * (e - u * x)",
+		"step a = 2.5\nchain z = [0.9, 0.1; 0.2, 0.8]\nx += a * (e - z * x)",
+	} {
+		values := curve(t, start+text, "square", at...)
+		for i, v := range values[1:] {
+			if !math.IsNaN(v) && (!(v > values[i]) || at[i+1] > 1e6) {
+				t.Errorf("%s\ngot %v", text, values)
+				break
+			}
+		}
+	}
+}

@@ -123,7 +123,7 @@ func (s *solver) increments(b *block) {
 	accumulateSized(rows, sizes, b.entry, s.factors, s.u)
 	accumulateSized(rows, sizes, b.inside, s.factors, own)
 	for i, m := range b.members {
-		if s.change[m] = rows[i]; math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+tolerance.Underflow/1e20 {
+		if s.change[m] = rows[i]; dense.Finite(sizes[i]) && math.Abs(own[i]+rows[i]) < 4*rounding*sizes[i]+tolerance.Underflow/1e20 {
 			s.change[m] = -own[i]
 		}
 	}
