@@ -31,7 +31,7 @@ func newOperator(s *Scalar, g grid) (*operator, error) {
 		rest := (s.work - begun) * float64(g.n-node-1) / float64(node+1)
 		if b.offLattice {
 			return nil, errOffLattice
-		} else if rest > refiningWork || s.afford(rest, float64(len(b.pool)+3*len(b.flows))) != nil {
+		} else if rest > refiningWork || s.afford(rest, float64(b.entries+3*len(b.flows))) != nil {
 			return nil, errCostly
 		}
 	}
@@ -176,7 +176,7 @@ func (b *builder) record(node, from, to, first int, weights []float64) {
 	}
 	if len(weights) > 0 {
 		b.left, b.right = max(b.left, node-first), max(b.right, first+len(weights)-1-node)
-		b.flows = append(b.flows, flow{int32(node), int32(from), int32(to), int32(first), int32(len(b.pool)), int32(len(b.pool) + len(weights))})
-		b.pool = append(b.pool, weights...)
+		b.flows = append(b.flows, flow{int32(node), int32(from), int32(to), int32(first), slices.Clone(weights)})
+		b.entries += len(weights)
 	}
 }

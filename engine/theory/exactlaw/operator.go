@@ -58,7 +58,7 @@ func stencil(shift, mass float64, weights *[2 * halfStencil]float64) int {
 type flow struct {
 	node, from, to int32
 	first          int32 // the first node reached
-	begin, end     int32 // the weights, in the operator's pool
+	weights        []float64
 }
 
 // loss is the shares of a mass that leave the grid, and their sum weighted by the fourth power of where they land.
@@ -70,7 +70,7 @@ type operator struct {
 	Chain
 	grid
 	flows       []flow
-	pool        []float64
+	entries     int    // the weights of all flows
 	lost        []loss // of each mass
 	period      int    // on a lattice: the greatest common divisor of the differences between moves
 	left, right int    // the farthest that a flow reaches, in nodes
@@ -78,7 +78,7 @@ type operator struct {
 
 // stepCost is the work of one call of apply.
 func (o *operator) stepCost() float64 {
-	return float64(len(o.pool)+6*len(o.flows)) + float64(o.n)*o.mixCost()
+	return float64(o.entries+6*len(o.flows)) + float64(o.n)*o.mixCost()
 }
 
 // apply advances the masses by one step, using spare as scratch.
@@ -90,7 +90,7 @@ func (o *operator) apply(mass, spare []float64) {
 		if m < 1e-40 && m > -1e-40 {
 			continue
 		}
-		weights := o.pool[f.begin:f.end]
+		weights := f.weights
 		target := spare[int(f.to)*o.n+int(f.first):][:len(weights)]
 		for k, w := range weights {
 			target[k] += m * w
@@ -153,7 +153,7 @@ func (o *operator) solve(origin int) []float64 {
 	}
 	for _, f := range o.flows {
 		o.land(int(f.to), func(to int, p float64) {
-			for k, w := range o.pool[f.begin:f.end] {
+			for k, w := range f.weights {
 				move(int(f.node), int(f.from), int(f.first)+k, to, p*w)
 			}
 		})
