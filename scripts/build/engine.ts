@@ -26,12 +26,36 @@ export const wasmTarget = { GOOS: "js", GOARCH: "wasm" };
 export const goRuntime: string = join(goRoot, "lib", "wasm", "wasm_exec.js");
 
 /**
+ * Inlining adds a sixth to the compressed engine, which the first plot waits for. So it is off in these packages,
+ * but for those of Monro's own that hold inner loops.
+ */
+const notInlined = [
+  "monro/...",
+  "encoding/json",
+  "fmt",
+  "os",
+  "reflect",
+  "syscall",
+  "time",
+  "gonum.org/v1/gonum/lapack/...",
+  "gonum.org/v1/gonum/mat",
+];
+const innerLoops = [
+  ...["dense", "ensemble", "expr", "markov", "stats", "wire"],
+  ...["kernel/elementary", "kernel/interp", "kernel/random", "theory/recurrence"],
+];
+const inlining = [
+  ...notInlined.map((pattern) => `-gcflags=${pattern}=-l`),
+  ...innerLoops.map((name) => `-gcflags=monro/engine/${name}=`),
+];
+
+/**
  * Returns the path of the engine, compressed. Many hosts would send WebAssembly as it is, and Zstandard saves a quarter
  * on gzip. The name does not end in .zst, to which some hosts add a Content-Encoding.
  */
 export async function buildEngine(): Promise<string> {
   const wasm = "build/engine.wasm";
-  go(["build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", wasm, "./wasm"], wasmTarget);
+  go(["build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", ...inlining, "-o", wasm, "./wasm"], wasmTarget);
   const bytes = readFileSync(wasm);
   const level = process.env.QUICK ? 3 : 19;
   const packed = `build/engine/engine-${fingerprint(bytes, String(level))}.bin`;
