@@ -6,6 +6,7 @@ import (
 	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/markov"
+	"monro/engine/syntax"
 )
 
 // The built-ins on vectors and matrices.
@@ -22,6 +23,14 @@ func (a call) inner() value {
 func (a call) matmul() value {
 	if len(a.args[0].shape) == 1 && len(a.args[1].shape) == 1 {
 		return a.inner()
+	}
+	if u, v := a.args[0], a.args[1]; len(u.shape) == 1 && len(u.items) > 1 && len(v.shape) == 2 && v.shape[0] == 1 {
+		right := a.arg(1)
+		if right.Text == "transpose" && len(right.Args) == 1 || right.Text == "^" && right.Kind == syntax.Binary {
+			right = right.Args[0]
+		}
+		a.fail(a.at.Span, "a vector times a transposed vector is the inner product in NumPy, and the outer one on paper: "+
+			"write dot(%s, %s) or outer(%[1]s, %[2]s)", a.source(a.arg(0).Span), a.source(right.Span))
 	}
 	return a.multiply(a.at, a.args[0], a.args[1])
 }

@@ -20,6 +20,9 @@ func addQualified(builtins map[string]*builtin) {
 		"linalg.cholesky": builtins["chol"], "dot": function("dot(a, b)", "", call.matmul), "matmul": function("matmul(a, b)", "", call.matmul),
 		"max": new(*builtins["max"]).taking(1, 1), "min": new(*builtins["min"]).taking(1, 1),
 	}
+	for _, member := range []string{"array", "asarray", "tensor"} {
+		members[member] = function(member+"(a)", "", func(a call) value { return a.args[0] })
+	}
 	for member := range strings.FieldsSeq(alike) {
 		members[member] = builtins[strings.TrimPrefix(member, "linalg.")]
 	}

@@ -25,6 +25,8 @@ func (c *checker) lawCall(e *syntax.Expr, atStart bool) (Law, call) {
 		switch {
 		case b != nil && b.Kind == "law":
 			advice = "; write " + b.Usage
+		case rephrased[e.Text] == "normal":
+			advice = "; did you mean normal? It takes the standard deviation, not the variance"
 		case slices.Contains(names, rephrased[e.Text]):
 			advice = "; did you mean " + rephrased[e.Text] + "?"
 		}

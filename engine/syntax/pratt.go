@@ -89,7 +89,12 @@ func (p *parser) refuseAdjacent(left *Expr) {
 		second = "(…)"
 	}
 	span := left.Span.To(p.token.span)
+	before := strings.TrimRight(p.text[:left.Span.Start], " -")
+	base, isExponent := strings.CutSuffix(before, "^")
+	name := base[len(strings.TrimRight(base, "abcdefghijklmnopqrstuvwxyz")):]
 	switch {
+	case isExponent && slices.Contains(functions, name):
+		p.fail(span, "got a power of the name %s: the power goes after the argument, as in %[1]s(x)^%s", name, first)
 	case left.Kind == Name && slices.Contains(functions, first):
 		p.fail(span, "got %s and then %s: a function's argument goes in brackets, as in %[1]s(%[2]s)", first, second)
 	case first == "lambda" && p.peek() == ':':
@@ -100,6 +105,9 @@ func (p *parser) refuseAdjacent(left *Expr) {
 		p.fail(span, "got %s and then %s: separate entries with commas and rows with semicolons, or write %[1]s * %[2]s", first, second)
 	case strings.ContainsAny(p.text[p.before.span.End:p.token.span.Start], "\r\n"):
 		p.expected("an operator, a comma or a closing bracket")
+	case isExponent || strings.HasSuffix(before, "/"):
+		p.fail(span, "got %s and then %s, with no operator between: write %[3]s(%[1]s * %[2]s) if the %[3]s applies to both, "+
+			"or %[3]s%[1]s * %[2]s if to %[1]s alone", first, second, before[len(before)-1:])
 	}
 	p.fail(span, "got %s and then %s, with no operator between: write %[1]s * %[2]s", first, second)
 }

@@ -224,6 +224,7 @@ func (r *respeller) sequence(pieces []piece, inArray bool) string {
 			pieces = pieces[1:]
 		}
 		switch {
+		case isOperand && afterOperand && !p.spaced && len(out) > 1 && out[len(out)-2] == "/": // 1/2k has two readings
 		case isOperand && afterOperand && !inArray && !slices.Contains(Keywords, out[len(out)-1]):
 			out = append(out, "*")
 		case text == "?":
