@@ -18,7 +18,7 @@ func (s *sheet) findHeader() error {
 	end := s.preambleEnd()
 	above := s.rows[:end:end]
 	start := end // of the rows that span the table: names, then perhaps units
-	for start > 0 && s.spans(above[start-1]) {
+	for start > 0 && s.spans(above[start-1]) && (start == end || !s.followsGap(start)) {
 		start--
 	}
 	if says(s.Header, false) {
@@ -155,12 +155,17 @@ func (s *sheet) isIndented(r row) bool {
 // preambleEnd counts the rows of titles and names. A row that could be data with a bad cell is not among them.
 func (s *sheet) preambleEnd() (end int) {
 	filled, named := s.usual.filled(), false
-	for i, r := range s.rows[:len(s.rows)-1] {
+	end = s.settingsEnd()
+	for i := end; i < len(s.rows)-1; i++ {
+		r := s.rows[i]
 		all, over := tallyOf(r.cells), tallyOf(r.at(s.numeric[:min(len(s.numeric), len(r.cells))]))
 		full := r.filled() == filled
 		underHeader := named && r.width >= len(s.usual.cells) && s.separator != ' '
 		switch {
-		case over[word] > 0 && over[number] == 0:
+		case over[word] > 0 && s.isUnmeasured(i, named):
+			return end
+		case over[word] > 0 && over[number] == 0,
+			named && end == i && over[word] > 1 && over[number] == 1 && slices.Contains(r.cells, "1"): // 1 is a unit too
 			end, named = i+1, s.spans(r)
 		case (full || over[number] > 1) && over.values() > 0 && over.values() >= over[word]:
 			return end
@@ -170,6 +175,48 @@ func (s *sheet) preambleEnd() (end int) {
 		}
 	}
 	return end
+}
+
+// followsGap reports whether an empty line sets a row apart from the one above, in a file that is not double-spaced.
+func (s *sheet) followsGap(i int) bool {
+	isGap := func(i int) bool {
+		above := s.rows[i].line - 2
+		return above >= 0 && above < len(s.lines) && strings.Trim(s.lines[above], " \t"+string(s.separator)) == ""
+	}
+	return i > 0 && isGap(i) && !isGap(len(s.rows)-1-min(1, i/(len(s.rows)-1)))
+}
+
+// settingsEnd counts the rows such as "Sample rate,1000" that an empty line parts from the header of a table without labels.
+func (s *sheet) settingsEnd() int {
+	for i, r := range s.rows {
+		if s.numeric[0] > 0 || kindOf(r.cell(0)) != word {
+			break
+		}
+		if s.followsGap(i) && s.spans(r) && tallyOf(r.cells)[word] == len(r.cells) {
+			return i
+		}
+	}
+	return 0
+}
+
+// unmeasured are the words that laboratories put in the place of a number.
+var unmeasured = strings.Fields("nd n.d. n/d bdl bql blq lod loq <lod <loq <dl <mdl trace tntc absent pending")
+
+// isUnmeasured tells a row of data with words for its numbers from a row of names or units: by those words, or by a
+// label like one below it, as S1 is like S2. Above any header it takes both.
+func (s *sheet) isUnmeasured(i int, named bool) bool {
+	const nearby = 20
+	r := s.rows[i]
+	hasWord := slices.ContainsFunc(r.at(s.numeric[:min(len(s.numeric), len(r.cells))]), func(c string) bool {
+		return slices.Contains(unmeasured, strings.ToLower(c))
+	})
+	pattern := func(label string) string {
+		return strings.Join(strings.FieldsFunc("^"+label+"$", unicode.IsDigit), "0")
+	}
+	hasLabel := s.numeric[0] > 0 && r.cell(0) != "" && slices.ContainsFunc(s.rows[i+1:min(i+nearby, len(s.rows))], func(below row) bool {
+		return kindOf(below.cell(s.numeric[0])) == number && pattern(below.cell(0)) == pattern(r.cell(0))
+	})
+	return hasWord && hasLabel || named && (hasWord || hasLabel && !s.followsGap(i))
 }
 
 // dropSizes removes scikit-learn's first row: how many examples follow, their features, and any names of classes.
@@ -192,13 +239,28 @@ func (s *sheet) dropSizes() {
 }
 
 // commentedHeader is a comment just above the data with a word for each column, as np.savetxt writes its header.
+// Where that one gives units, the names are in the comment above it.
 func (s *sheet) commentedHeader() row {
-	line := s.rows[0].line - 1
+	names := s.namesIn(s.rows[0].line - 1)
+	if units := strings.Join(names.cells, ""); strings.IndexAny(units, "([") == 0 || len(names.cells) > 2 && strings.Contains(units, "/") {
+		if above := s.namesIn(names.line - 1); above.cells != nil {
+			return above
+		}
+	}
+	return names
+}
+
+// namesIn reads a comment as names. The sign stays in "# of cars", and in "% fat" if a CSV file has no other comment.
+func (s *sheet) namesIn(line int) row {
 	if line < 1 || line > len(s.lines) || !isComment(s.lines[line-1]) || len(s.usual.cells) == 1 {
 		return row{}
 	}
 	names := sheet{separator: s.separator}
-	err := names.splitLines([]string{strings.TrimLeft(s.lines[line-1], "#% ")})
+	text := s.lines[line-1]
+	if s.separator == ' ' || !strings.HasPrefix(text, "# of ") && (text[0] != '%' || len(s.comments) > 1) {
+		text = strings.TrimLeft(text, "#% ")
+	}
+	err := names.splitLines([]string{text})
 	if err != nil || len(names.rows) != 1 || len(names.rows[0].cells) != len(s.usual.cells) || tallyOf(names.rows[0].cells)[word] < len(s.usual.cells) {
 		return row{}
 	}

@@ -98,12 +98,16 @@ var truthValues = map[string]float64{
 	"VERDADERO": 1, "VERDADEIRO": 1, "VERO": 1, "FALSO": 0,
 }
 
-var minusSigns = strings.NewReplacer("−", "-", "–", "-")
+// respellings are typeset minus signs and Fortran's exponents.
+var respellings = strings.NewReplacer("−", "-", "–", "-", "D+", "e+", "D-", "e-")
 
 func decimal(text string) (float64, bool) {
 	isForeign := func(r rune) bool { return r > '9' && r != 'e' && r != 'E' }
 	if strings.ContainsFunc(text, isForeign) {
-		if text = minusSigns.Replace(text); strings.ContainsFunc(text, isForeign) {
+		if strings.Contains(text, "D") && !strings.Contains(text, ".") { // a code such as 3D-1
+			return 0, false
+		}
+		if text = respellings.Replace(text); strings.ContainsFunc(text, isForeign) {
 			return 0, false
 		}
 	}

@@ -50,12 +50,19 @@ func (s *sheet) blankRules(lines []string) (isLatex bool) {
 	})
 	escapes := strings.NewReplacer(`\\`, "", `\hline`, "", `\midrule`, "", `\bottomrule`, "", `\%`, "%", `\_`, "_")
 	var rules []int
+	if slices.ContainsFunc(lines, func(line string) bool {
+		return strings.Contains(line, "───") || strings.Contains(line, "═══")
+	}) {
+		for i, line := range lines {
+			lines[i] = strings.Map(unboxed, line)
+		}
+	}
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
-		isRule := len(line) > 2 && strings.Trim(line, "-=+|: ") == "" &&
-			slices.ContainsFunc([]string{"--", "==", ":-", "-:"}, func(part string) bool { return strings.Contains(line, part) })
+		isRule := len(line) > 2 && strings.Trim(line, "-=+|:_ ") == "" &&
+			slices.ContainsFunc([]string{"--", "==", "___ ", ":-", "-:"}, func(part string) bool { return strings.Contains(line+" ", part) })
 		switch {
-		case isRule, isLatex && strings.HasPrefix(line, `\`) && !strings.Contains(line, "&"):
+		case isRule, isTypeRow(line), isLatex && strings.HasPrefix(line, `\`) && !strings.Contains(line, "&"):
 			lines[i], rules = "", append(rules, i+1)
 		case isLatex:
 			lines[i] = escapes.Replace(line)
@@ -63,8 +70,60 @@ func (s *sheet) blankRules(lines []string) (isLatex bool) {
 	}
 	if rules != nil {
 		s.note("Skipped rules and markup in %s.", describeRows(rules))
+		blankFrame(lines)
 	}
 	return isLatex
+}
+
+// unboxed turns a character that draws boxes into a bar or a dash.
+func unboxed(r rune) rune {
+	switch {
+	case r < '─' || r > '╿':
+		return r
+	case strings.ContainsRune("│┃┆┇┊┋║", r):
+		return '|'
+	}
+	return '-'
+}
+
+// isTypeRow knows the line of types below a header: R's <dbl> <int>, and the 5s 14n of the RDB format.
+func isTypeRow(line string) bool {
+	isR := func(cell string) bool {
+		return cell[0] == '<' && strings.HasSuffix(cell, ">") && cell == strings.ToLower(cell)
+	}
+	isRDB := func(cell string) bool {
+		return isDigits(cell[:len(cell)-1]) && strings.ContainsAny(cell[len(cell)-1:], "snd")
+	}
+	return strings.HasPrefix(line, "<") && every(strings.Fields(line), isR) ||
+		strings.Contains(line, "s\t") && strings.Contains(line+"\t", "n\t") && every(strings.Fields(line), isRDB)
+}
+
+// blankFrame removes bars that only frame columns which spaces part, as in Stata's lists, and the "1." before them.
+func blankFrame(lines []string) {
+	holdsColumns := func(cell string) bool {
+		return strings.Contains(strings.TrimSpace(cell), "  ") && tallyOf(strings.Fields(cell))[number] > 1
+	}
+	if last := lastFilled(lines); last < 0 || !strings.Contains(lines[last], "|") || !slices.ContainsFunc(strings.Split(lines[last], "|"), holdsColumns) {
+		return
+	}
+	for i, line := range lines {
+		if index, rest, found := strings.Cut(line, ". |"); found && isDigits(strings.TrimSpace(index)) {
+			line = rest
+		}
+		lines[i] = strings.ReplaceAll(line, "|", " ")
+	}
+}
+
+// withoutPrompts removes the marks with which knitr and reprex start every line of R's output.
+func withoutPrompts(lines []string) []string {
+	if every(lines, func(line string) bool {
+		return line == "" || strings.HasPrefix(line, "##") || strings.HasPrefix(line, "#>")
+	}) {
+		for i, line := range lines {
+			lines[i] = line[min(len(line), len("## ")):]
+		}
+	}
+	return lines
 }
 
 // splitFrame cuts a printed data frame by position, since its names, labels and text may hold spaces. Each name ends

@@ -86,3 +86,73 @@ func TestRecordsTimesAndOtherText(t *testing.T) {
 		{"Gr\xf6\xdfe;n\n1,5;2", "", "save the file as UTF-8"},
 	})
 }
+
+func TestWhatProgramsPrint(t *testing.T) {
+	const (
+		want = "[[1.5 3] [2.5 9]] x y"
+		full = "[0.11111111 0.22222222 0.33333333 0.44444444 0.55555555 0.66666666\n 0.5        0.5        0.5       "
+	)
+	for _, text := range []string{
+		"shape: (2, 2)\n┌─────┬─────┐\n│ x   ┆ y   │\n│ --- ┆ --- │\n│ f64 ┆ i64 │\n╞═════╪═════╡\n│ 1.5 ┆ 3   │\n│ 2.5 ┆ 9   │\n└─────┴─────┘",
+		"# A tibble: 2 × 2\n      x     y\n  <dbl> <int>\n1   1.5     3\n2   2.5     9",
+		"       x     y\n   <num> <int>\n1:   1.5     3\n2:   2.5     9",
+		"##     x y\n## 1 1.5 3\n## 2 2.5 9\n",
+		"T =\n\n  2×2 table\n\n     x     y\n    ___    _\n\n    1.5    3\n    2.5    9",
+		"     +---------+\n     |   x   y |\n     |---------|\n  1. | 1.5   3 |\n  2. | 2.5   9 |\n     +---------+",
+		"x\ty\n5s\t14n\n1.5\t3\n2.5\t9",
+		"Rate,1000\nChannels,2\n\nx,y\n1.5,3\n2.5,9",
+		"# x y\n# (s) (m)\n1.5 3\n2.5 9",
+		"x,y\n\nkg,s\n\n1.5,3\n\n2.5,9",
+		"{\"x\":1.5,\"y\":3}\n{\"x\":2.5,\"y\":9}\n",
+	} {
+		expectAll(t, [][3]string{{text, "", want}})
+	}
+	expectAll(t, [][3]string{
+		{"% fat,age\n1.5,3\n2.5,9", "", "[[1.5 3] [2.5 9]] % fat age"},
+		{"t,e,p\ns,1,MPa\n0.5,2,7\n1.5,4,9", "", "[[0.5 2 7] [1.5 4 9]] t e p"},
+		{"[np.float64(1.5), np.int64(2)]", "", "[[1.5 2]]"},
+		{"tensor([[1., 2.],\n [3., 4.]], device='cuda:0')", "", "[[1 2] [3 4]]"},
+		{"1.5D+00 2.5D-01\n3.0D+00 -4.0D+00", "", "[[1.5 0.25] [3 -4]]"},
+		{"A = [1 2 ...\n 3; 4 5 ...\n 6];", "", "[[1 2 3] [4 5 6]]"},
+		{"x = [1 2 3 ...\n 7 8 9]", "", "shortened for display"},
+		{"A = [[1 2]\n ...\n [3 4]]", "", "shortened for display"},
+		{"[1 2\n 3 4]", "", "[[1 2] [3 4]]"},
+		{"sparse([1 2\n 3 4])", "", "[[1 2] [3 4]]"},
+		{"array([1, 2,\n       3, 4])", "", "[[1 2 3 4]]"},
+		{full + "]", "", "[[0.11111111 0.22222222 0.33333333 0.44444444 0.55555555 0.66666666 0.5 0.5 0.5]]"},
+		{full + " 0.5        0.5        0.5       ]", "", "wrapped for display, or a matrix"},
+		{"Columns 1 and 2:\n\n 1 2\n\nColumns 3 and 4:\n\n 5 6", "", "wrapped this matrix"},
+		{"# name: A\n# type: matrix\n 1 2\n\n# name: B\n# type: matrix\n 3 4", "", "several variables"},
+		{"       v  w\ng h        \na 1  1.5  3\n  2  2.5  4\nb 1  0.5  9\n  2  0.7  1", "", "a label that repeats"},
+		{`{"a":{"0":1.5,"1":2.5}}`, "", `orient="records"`},
+	})
+}
+
+func TestSummariesInOtherPlaces(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b\n12,31\n45,17\n23,52\n19,11\n99,111":                  "[[12 31] [45 17] [23 52] [19 11]] a b",
+		"1,3\n4,1\n2,5\n\n7,9":                                     "[[1 3] [4 1] [2 5]]",
+		"r,a\nN1,1\nN2,3\nNorth Total,4\nS1,5\nSouth Total,5":      "[[1] [3] [5]] a",
+		"r,s,n\nN,f,1\nN,m,2\nN,Total,3\nS,f,5\nS,m,8\nS,Total,13": "[[1 1 1] [1 2 2] [2 1 5] [2 2 8]] r[N S] s[f m] n",
+		"r,a,b\nAll regions,7,9\nNorth,1,3\nSouth,4,1\nEast,2,5":   "[[1 3] [4 1] [2 5]] a b",
+		"who,a\nAnn,2\nBo,7\nCy,3\nMin,2\nMax,7":                   "[[2] [7] [3]] a",
+		"who,a\nAnn,2.5\nBo,7.5\nCy,3.5\nN,3":                      "[[2.5] [7.5] [3.5]] a",
+	} {
+		expectAll(t, [][3]string{{text, "", "looks like a summary"}, {text, `"totals": "drop"`, want}})
+	}
+	expectAll(t, [][3]string{
+		{"test,a\nHDL,50\nCholesterol total,190\nLDL,110", "", "[[50] [190] [110]] a"},
+		{"side,a\nE,2\nS,7\nW,1\nN,5", "", "[[2] [7] [1] [5]] a"},
+		{"a,b\n1,3\n4,1\n2,5\n7,9", "", "[[1 3] [4 1] [2 5] [7 9]] a b"},
+	})
+}
+
+func TestWordsInTheFirstRowsOfData(t *testing.T) {
+	expectAll(t, [][3]string{
+		{"site,a\nWeir,ND\nDam,2.5\nPond,3.5", "", `row 2, column 2: got "ND"`},
+		{"site,a\n\nWeir,ND\nDam,2.5\nPond,3.5", "", `row 3, column 2: got "ND"`},
+		{"site,a\nS1,dry\nS2,2.5\nS3,3.5", "", `row 2, column 2: got "dry"`},
+		{"a,b\nBDL,ND\n1,2.5\n4,3.5", "", `row 2, column 1: got "BDL"`},
+		{"site,a\nname,mg/L\nS2,2.5\nS3,3.5", "", "[[2.5] [3.5]] a"},
+	})
+}

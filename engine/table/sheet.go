@@ -111,8 +111,8 @@ func (s *sheet) refuseDisplays() error {
 	for _, r := range s.rows {
 		n, dots := len(r.cells), slices.IndexFunc(r.cells, isEllipsis)
 		switch {
-		case n == 2 && r.cells[1] == "*" && s.separator == ' ', n >= 4 && r.cells[0] == "Columns" && r.cells[2] == "through":
-			return r.errorf(0, "MATLAB has scaled or wrapped this matrix for display: save it with writematrix")
+		case n == 2 && r.cells[1] == "*" && s.separator == ' ', n >= 4 && r.cells[0] == "Columns" && (r.cells[2] == "through" || r.cells[2] == "and"):
+			return r.errorf(0, "MATLAB has scaled or wrapped this matrix for display: save it with writematrix, or in Octave with csvwrite")
 		case dots >= 0 && (s.separator == ' ' || !slices.ContainsFunc(r.cells, func(c string) bool { return c != "" && !isEllipsis(c) })),
 			n > 2 && r.cells[1] == "reached" && strings.Contains(r.cells[2], "max"):
 			return r.errorf(max(dots, 0), shortened)
@@ -198,6 +198,9 @@ func (s *sheet) checkShape() error {
 	}
 	for _, r := range s.rows {
 		if n := len(r.cells); n > want || r.width < want && s.Missing != Drop {
+			if n < want && s.separator == ' ' && !s.isIndented(model) && strings.HasPrefix(s.lines[r.line-1], strings.Repeat(" ", len(model.cells[0])+1)) {
+				return r.errorf(0, "the cell is blank, as pandas prints a label that repeats: fill it in, or save the table with to_csv")
+			}
 			advice := ""
 			if n < want {
 				advice = ": " + s.adviseOnMissing()

@@ -12,7 +12,7 @@ import (
 
 // split cuts the text into rows of trimmed cells, without empty rows and comments.
 func (s *sheet) split(text string) error {
-	s.lines = strings.Split(text, "\n")
+	s.lines = withoutPrompts(strings.Split(text, "\n"))
 	lines := slices.Clone(s.lines)
 	for i, line := range lines {
 		if isComment(line) {
@@ -22,8 +22,15 @@ func (s *sheet) split(text string) error {
 			}
 		}
 	}
-	if body, ok := literal(strings.Join(lines, "\n")); ok {
+	if strings.Contains(text, "\n# type: ") && (strings.Count(text, "# name: ") > 1 || strings.Contains(text, "\n# ndims: ")) {
+		return errors.New("this Octave file holds several variables, or over two dimensions: save one matrix to a file")
+	}
+	if before, body, ok := literal(strings.Join(lines, "\n")); ok {
 		s.lines = nil
+		body, err := unwrap(before, body)
+		if err != nil {
+			return err
+		}
 		return s.splitLiteral(body)
 	}
 	s.blankFooter(lines)
@@ -138,16 +145,41 @@ func isComment(line string) bool {
 	return strings.HasPrefix(line, "```") || !isCell && (strings.HasPrefix(line, "#") || strings.HasPrefix(line, "%"))
 }
 
-// literal returns the inside of an array such as P = np.array([[1, 2], [3, 4]]), on the lines that it was on.
-func literal(text string) (string, bool) {
+// literal returns the inside of an array such as P = np.array([[1, 2], [3, 4]]), and what stands before it.
+func literal(text string) (before, body string, ok bool) {
 	open, end := strings.Index(text, "["), strings.LastIndex(text, "]")
 	if open < 0 || end < open {
-		return "", false
+		return "", "", false
 	}
 	before, after := strings.TrimSpace(text[:open]), strings.TrimSpace(text[end+1:])
 	opens := before == "" || strings.HasSuffix(before, "=") || strings.HasSuffix(before, "(")
-	closes := strings.Trim(after, ");") == "" || strings.HasPrefix(after, ", dtype=") || strings.HasPrefix(after, ", shape=")
-	return strings.Repeat("\n", strings.Count(text[:open], "\n")) + text[open+1:end], opens && closes
+	closes := strings.Trim(after, ");") == "" || strings.HasPrefix(after, ",") && strings.HasSuffix(after, ")") && strings.Contains(after, "=")
+	return before, text[open+1 : end], opens && closes
+}
+
+// unwrap joins the lines of a literal where they do not end rows: after MATLAB's dots, and in a vector that Python wrapped.
+func unwrap(before, body string) (string, error) {
+	const numpyWidth = 75
+	// NumPy's dots, which stand for entries left out, have three entries or a row on each side.
+	if strings.HasSuffix(before, "=") && !strings.Contains(body, "[") && len(strings.Fields(body)) != 3+1+3 {
+		body = strings.ReplaceAll(body, "...\n", " ")
+	}
+	first, rest, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	next := strings.Fields(rest[:min(len(rest), numpyWidth)])
+	if len(next) == 0 || strings.ContainsAny(body, "[;") {
+		return body, nil
+	}
+	width := len(strings.Fields(first))
+	isFull := before == "" && rest[0] == ' ' && len(first) < numpyWidth && len(first)+len(first)/width+len("[ ]") >= numpyWidth
+	goesOn := strings.HasSuffix(strings.TrimSpace(first), ",")
+	switch mayWrap := isFull || goesOn; {
+	case goesOn && strings.HasSuffix(before, "("), mayWrap && len(strings.Fields(rest))%width != 0:
+		return strings.ReplaceAll(body, "\n", " "), nil
+	case mayWrap:
+		return "", errors.New("this could be a vector that was wrapped for display, or a matrix: " +
+			"put a vector on one line, or end each row of a matrix with a semicolon")
+	}
+	return body, nil
 }
 
 // splitLiteral ends a row at a closing bracket or a semicolon, and at a line's end unless rows have brackets.
@@ -169,6 +201,9 @@ func (s *sheet) splitLiteral(body string) error {
 			part = inside
 		}
 		for between := range strings.SplitSeq(part, ",") {
+			if kind, value, found := strings.Cut(strings.TrimSpace(between), "("); found && strings.HasPrefix(kind, "np.") {
+				between = strings.TrimSuffix(value, ")") // np.float64(1.5)
+			}
 			if text := strings.TrimSpace(between); text == "" || strings.ContainsAny(text[:1], `"'`) {
 				cells = append(cells, strings.Trim(text, `"'`))
 			} else {

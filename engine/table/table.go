@@ -115,7 +115,12 @@ func (r *reading) read(data []byte) (*Table, error) {
 		return nil, errors.New("this is not a text file: save the table as CSV or .npy")
 	case strings.HasPrefix(start, "version https://git-lfs"):
 		return nil, errors.New("this is only Git LFS's pointer to the file: fetch it with git lfs pull")
+	case strings.HasPrefix(start, "{") && strings.Contains(start, "}\n{"): // JSON Lines
+		return r.readRecords("[" + strings.ReplaceAll(start, "}\n{", "},{") + "]")
 	case strings.HasPrefix(start, "{") && strings.HasSuffix(start, "}"):
+		if !strings.Contains(strings.ToLower(start), `"rows"`) {
+			return nil, errors.New(`text in braces must be JSON with { rows, columns }: save the table as CSV, or in pandas with to_json(orient="records")`)
+		}
 		return Decode(decoded)
 	case isRecords(start):
 		return r.readRecords(start)

@@ -17,8 +17,8 @@ const (
 	// means mark one in the last rows. Elsewhere Average may stand between Poor and Good.
 	means = " mean means average averages avg median all overall ergebnis mittel mittelwert durchschnitt moyenne ensemble promedio" +
 		" media média soma gemiddelde medel średnia průměr átlag ortalama среднее 平均 平均值 평균 ∑ "
-	// spreads mark one after another summary only, since Max is also a name.
-	spreads = " min max minimum maximum std stdev sd count "
+	// spreads mark one beside another summary only, since Max is also a name.
+	spreads = " min max minimum maximum std stdev sd count n "
 )
 
 // startsWith reports whether a label's first word is in a list.
@@ -49,7 +49,8 @@ func (s *sheet) dropNamedTotals() error {
 	is := func(i int, list string) bool { return uses[labels[i]] == 1 && startsWith(labels[i], list) }
 	last := len(s.rows) // the first of the summaries at the end
 	for i := last - 1; i > 0 && is(i, sums+means+spreads); i-- {
-		if !is(i, spreads) {
+		isCount := is(i, " n count ") && every(s.rows[i].at(s.numeric), func(c string) bool { return valueOf(c) == float64(i) })
+		if !is(i, spreads) || i < len(s.rows)-1 && !strings.Contains(labels[i]+labels[i+1], " ") || isCount && i > 2 {
 			last = i
 		}
 	}
@@ -57,10 +58,11 @@ func (s *sheet) dropNamedTotals() error {
 		last = min(last, len(s.rows)-1)
 	}
 	var kept []row
+	subtotals := s.subtotals()
 	for i, r := range s.rows {
-		if i < last && (!is(i, sums) || strings.Contains(strings.TrimPrefix(strings.ToLower(labels[i]), "grand "), " ")) {
+		if i < last && subtotals[i] == "" && (!is(i, sums) || strings.Contains(strings.TrimPrefix(strings.ToLower(labels[i]), "grand "), " ")) {
 			kept = append(kept, r)
-		} else if err := s.dropTotal(r, cmp.Or(labels[i], r.first())); err != nil {
+		} else if err := s.dropTotal(r, cmp.Or(subtotals[i], labels[i], r.first())); err != nil {
 			return err
 		}
 	}
@@ -73,19 +75,73 @@ func (s *sheet) dropNamedTotals() error {
 	return nil
 }
 
-// dropComputedTotal looks for a last labelled row that sums up the rest, whatever it is called.
-func (s *sheet) dropComputedTotal(t *Table) error {
-	n := len(t.Rows) - 1
-	if !s.labelled || s.Totals == Keep || n < 2 || len(s.rows[n].cells) == 0 || !endsInSummary(t) || isStochastic(s.rows, s.columns) {
+// subtotals finds the rows with a word for a sum anywhere in their text, as in North Total, that add up the rows
+// between them and the next such row above or below, or all other rows. It gives that text by the row's index.
+func (s *sheet) subtotals() map[int]string {
+	isSum, texts, marks := map[string]bool{}, map[int]string{}, []int{-1}
+	textual := slices.DeleteFunc(slices.Clone(s.columns), func(j int) bool { _, found := slices.BinarySearch(s.numeric, j); return found })
+	for i, r := range s.rows {
+		for _, cell := range r.at(textual) {
+			if _, seen := isSum[cell]; !seen {
+				isSum[cell] = slices.ContainsFunc(strings.Fields(cell), func(w string) bool { return startsWith(w, sums) })
+			}
+			if isSum[cell] && texts[i] == "" {
+				texts[i], marks = cell, append(marks, i)
+			}
+		}
+	}
+	if len(texts) == 0 {
 		return nil
 	}
-	t.Rows = t.Rows[:n]
-	return s.dropTotal(s.rows[n], s.rows[n].first())
+	marks = append(marks, len(s.rows))
+	found := map[int]string{}
+	for _, j := range s.numeric {
+		values := valuesOf(column(s.rows, j))
+		runs, all := make([]float64, len(marks)-1), 0.0 // the sums between marks
+		for m := range runs {
+			for _, x := range values[marks[m]+1 : marks[m+1]] {
+				runs[m], all = runs[m]+x, all+x
+			}
+		}
+		for m, i := range marks[1 : len(marks)-1] {
+			near := func(sum float64) bool { return math.Abs(sum-values[i]) < 1e-3*math.Abs(sum) } // printed sums are rounded
+			// Beside a single row, one equal cell may be a year that both have.
+			addsUp := func(run, neighbour int) bool {
+				return near(runs[run]) && (marks[run+1]-marks[run] > 2 || sameNames(s.rows[i].at(s.numeric), s.rows[neighbour].at(s.numeric)))
+			}
+			if addsUp(m, i-1) || addsUp(m+1, i+1) || near(all) && len(s.rows)-len(texts) > 1 {
+				found[i] = texts[i]
+			}
+		}
+	}
+	return found
+}
+
+// dropComputedTotal looks for a last or first row that sums up the rest, whatever it is called. It takes more evidence
+// for a first row, and for a last one that neither a label nor an empty line sets apart. A bare matrix has none.
+func (s *sheet) dropComputedTotal(t *Table) error {
+	n := len(t.Rows) - 1
+	if s.Totals == Keep || n < 2 || len(s.rows[n].cells) == 0 || len(s.rows[0].cells) == 0 {
+		return nil
+	}
+	at, isApart := n, s.labelled || s.followsGap(n)
+	found := (isApart || s.header.cells != nil) && endsInSummary(t, isApart)
+	if !found && s.labelled {
+		reversed := &Table{Rows: slices.Clone(t.Rows), Columns: t.Columns}
+		slices.Reverse(reversed.Rows)
+		at, found = 0, endsInSummary(reversed, startsWith(s.rows[0].first(), sums+means))
+	}
+	if !found || isStochastic(s.rows, s.columns) {
+		return nil
+	}
+	t.Rows = slices.Delete(t.Rows, at, at+1)
+	return s.dropTotal(s.rows[at], s.rows[at].first())
 }
 
 // endsInSummary reports whether the last row is the sum or the mean in every column, or the sum in some columns where
 // chance would hardly make it so. That takes less if its other cells lie among those above them, as overall rates do.
-func endsInSummary(t *Table) bool {
+// Unless the row is suspect already, only the surest sums count.
+func endsInSummary(t *Table, isSuspect bool) bool {
 	const (
 		fewest         = 3 // rows above it: with fewer, chance is likelier
 		likely, surely = 10, 1000
@@ -111,6 +167,9 @@ func endsInSummary(t *Table) bool {
 			// A sum of k units is hit once in about k tries, and each column is a try.
 			odds *= max(1, math.Abs(last)/commonUnit(above, 1e-9*math.Abs(last))/float64(max(width, 2)))
 		}
+	}
+	if !isSuspect {
+		return odds >= surely && n >= fewest
 	}
 	return odds >= surely || n >= fewest && (restAreRates && odds >= likely || width > 1 && varies && (allSums || allMeans))
 }
