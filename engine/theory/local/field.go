@@ -25,7 +25,7 @@ import (
 
 // Budgets, in operations unless they say otherwise.
 const (
-	totalWork    = 1_200_000_000 // on the mean fields of one model
+	totalWork    = 1_500_000_000 // on the mean fields of one model
 	searchWork   = 600_000_000   // for one search
 	probeWork    = 15_000_000    // after which no further start is tried for another root
 	maxVariables = 2000          // for a root, whose search keeps a few dense Jacobians

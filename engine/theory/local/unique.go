@@ -38,13 +38,14 @@ func otherStarts(x []float64, free []int) [][]float64 {
 type others struct {
 	attracting, absorbing []float64 // a root that attracts, and one that does not but has no noise
 	driftless             []float64 // a start at which there is noise but no drift
-	returned              int       // the searches that led back
+	tried, returned       int       // the searches, and those that led back
 }
 
 // otherRoots follows the flow from each start, until one leads to another root that attracts.
 func (f *Field) otherRoots(root *Root, free []int, starts [][]float64) (found others) {
 	deadline := f.Work() + probeWork
 	for i := 0; i < len(starts) && found.attracting == nil && f.Work() <= deadline; i++ {
+		found.tried++
 		search := f.newFlow(free)
 		if search.known = root.X; !root.OnEdge() && !distinct(starts[i], root.X) {
 			search.j = root.Jacobian
@@ -138,9 +139,11 @@ func (f *Field) probeRoots() Uniqueness {
 		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Holds, "the drift is affine, with one root")}
 	}
 	const local = "Predictions are for paths that come near %s"
+	if f.Work() > totalWork/2 { // one more search could leave nothing for the predictions
+		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Unknown, "the mean field is too costly to search for other roots. "+local, spell(root.X))}
+	}
 	all := dense.Where(len(root.X), func(int) bool { return true })
-	starts := otherStarts(root.X, all)
-	switch found := f.otherRoots(root, all, starts); {
+	switch found := f.otherRoots(root, all, otherStarts(root.X, all)); {
 	case found.attracting != nil:
 		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Fails, "the mean field has another root, at %s, which attracts too", spell(found.attracting))}
 	case found.absorbing != nil:
@@ -151,6 +154,6 @@ func (f *Field) probeRoots() Uniqueness {
 			"at %s the drift is 0 to within rounding and the noise is not, so paths that stray far may not come back. "+local, spell(found.driftless), spell(root.X))}
 	default:
 		return Uniqueness{Assumption: theory.Assume(api.UniqueRoot, api.Unknown,
-			"only probed: the mean flow came back from %d of %d starts, and to no other root. "+local, found.returned, len(starts), spell(root.X))}
+			"only probed: the mean flow came back from %d of %d starts, and to no other root. "+local, found.returned, found.tried, spell(root.X))}
 	}
 }
