@@ -50,6 +50,20 @@ const inlining = [
 ];
 
 /**
+ * Zstandard packs the engine 2% smaller as a stream than in one call. A stream does not state its length, so a skippable
+ * frame (RFC 8878, section 3.1.2) holds that, at byte 8.
+ */
+async function compress(bytes: Uint8Array, level: number): Promise<Buffer> {
+  const block = 128 * 1024;
+  const zstd = await Zstd.load();
+  zstd.reset();
+  zstd.setCompressionLevel(level);
+  const parts: Uint8Array[] = [new Uint8Array(Uint32Array.of(0x184d2a50, 4, bytes.length).buffer)];
+  for (let at = 0; at < bytes.length; at += block) parts.push(zstd.compressChunk(bytes.subarray(at, at + block)));
+  return Buffer.concat([...parts, zstd.compressEnd()]);
+}
+
+/**
  * Returns the path of the engine, compressed. Many hosts would send WebAssembly as it is, and Zstandard saves a quarter
  * on gzip. The name does not end in .zst, to which some hosts add a Content-Encoding.
  */
@@ -58,11 +72,11 @@ export async function buildEngine(): Promise<string> {
   go(["build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", ...inlining, "-o", wasm, "./wasm"], wasmTarget);
   const bytes = readFileSync(wasm);
   const level = process.env.QUICK ? 3 : 19;
-  const packed = `build/engine/engine-${fingerprint(bytes, String(level))}.bin`;
+  const packed = `build/engine/engine-${fingerprint(bytes, `stream ${level}`)}.bin`;
   if (!existsSync(packed)) {
     rmSync("build/engine", { recursive: true, force: true });
     mkdirSync("build/engine");
-    writeFileSync(packed, (await Zstd.load()).compress(bytes, level));
+    writeFileSync(packed, await compress(bytes, level));
   }
   return packed;
 }

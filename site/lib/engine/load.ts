@@ -14,7 +14,8 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 export async function readEngine(): Promise<Uint8Array<ArrayBuffer>> {
   const decoder = new ZSTDDecoder();
   const [packed] = await Promise.all([readPacked(), decoder.init()]);
-  return decoder.decode(packed) as Uint8Array<ArrayBuffer>;
+  const length = new DataView(packed.buffer, packed.byteOffset).getUint32(8, true); // see scripts/build/engine.ts
+  return decoder.decode(packed, length) as Uint8Array<ArrayBuffer>;
 }
 
 async function compile(): Promise<WebAssembly.Module> {
