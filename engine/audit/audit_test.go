@@ -169,6 +169,19 @@ func TestWhatIsOutOfReachIsUnresolved(t *testing.T) {
 	}
 }
 
+func TestARootThatPathsNeedNotReachIsNotBlamed(t *testing.T) {
+	const noise = "\nnoise e ~ normal(0, 1)\nstate x = 1\n"
+	for _, text := range []string{
+		"step a = 0.02 / (1 + k / 10)^1.6" + noise + "x += a * (0.5 - (e / 1000 <= x))",
+		"step a = 0.5 / (mod(k, 200) + 1)^0.6" + noise + "state y = 0\nx += a * (e - x)\ny += (abs(x) - y) / (k + 1)",
+	} {
+		claims := audited(t, text, 0.05, func(*audit.Theory) {})
+		if len(claims) == 0 || slices.ContainsFunc(claims, func(c api.Claim) bool { return c.Verdict == api.Disagrees }) {
+			t.Errorf("%s: got %+v", text, claims)
+		}
+	}
+}
+
 func TestWorkStaysWithinTheEffort(t *testing.T) {
 	const tiny = "step alpha = 1e-9\nnoise e ~ normal(0, 1)\nstate x = [0, 0]\nx += alpha * (e - [1, 1e-6] .* x)"
 	for _, text := range []string{curved, harmonic, tiny} {

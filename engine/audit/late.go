@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"monro/engine/api"
 	"monro/engine/expr"
 )
 
@@ -106,6 +107,25 @@ func (r *lateRun) scheduleDoubt() string {
 	return ""
 }
 
+// limitDoubt says if the steps behind a state need not take it to the root of its mean field.
+func (r *lateRun) limitDoubt(state int) string {
+	const decades, looks, stride = 5, 32, 7919
+	for _, i := range r.model.Graph.Leaves(expr.Step, r.updates(r.behind(state)...)...) {
+		var early, late float64 // the largest of several values, since a step may be periodic
+		for look := range looks {
+			early = max(early, r.stepAt(i, lateStep/math.Pow10(decades)+float64(look*stride)))
+			late = max(late, r.stepAt(i, lateStep+float64(look*stride)))
+		}
+		switch exponent := math.Log10(early/late) / decades; {
+		case exponent < 0.05:
+			return "it reads a state whose step does not fall to 0, and whose bias stays"
+		case !(exponent < 1.01):
+			return fmt.Sprintf("the step %s has a finite sum, so paths may stop short of the root", r.model.Steps[i].Name)
+		}
+	}
+	return ""
+}
+
 // order is the least power of k at which a relative correction to a rate may fall. Corrections come from the gaps
 // between the steps' exponents, from a kink (half an exponent), from a squared bias beside the noise of a slower state,
 // from the remainder's own fluctuation, and from the terms that follow the first.
@@ -128,6 +148,9 @@ func (r *lateRun) order(state int, rate *Rate) float64 {
 		for _, term := range rate.Terms {
 			if !finite(float64(term.Constant)) {
 				gaps = append(gaps, float64(term.Exponent-rate.Exponent))
+			}
+			if term.Source == string(api.Start) { // near 1, it all but cancels the noise's term in 1/k
+				gaps = append(gaps, 1-float64(term.Exponent))
 			}
 			if term.Logs > 0 {
 				gaps = append(gaps, 1/math.Log(float64(r.ends[lateStages-1]))/2)
@@ -193,8 +216,8 @@ func (r *lateRun) watch(state int) func(template comparison) {
 		if template.doubt == "" && !separated() {
 			template.doubt = "a step that falls more slowly than 1/k is not yet large beside 1/k"
 		}
-		if rate == nil && r.stepsBehind(state).constant {
-			c.doubt = cmp.Or(c.doubt, "it reads a state with a constant step, whose bias stays")
+		if rate == nil {
+			c.doubt = cmp.Or(c.doubt, r.limitDoubt(state))
 		}
 		factor := c.slowedBy(left, math.Pow(r.ratio, r.order(state, rate)))
 		r.compareRoot(root, factor, c)
