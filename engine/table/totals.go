@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -124,7 +125,7 @@ func (s *sheet) dropComputedTotal(t *Table) error {
 	if s.Totals == Keep || n < 2 || len(s.rows[n].cells) == 0 || len(s.rows[0].cells) == 0 {
 		return nil
 	}
-	at, isApart := n, s.labelled || s.followsGap(n)
+	at, isApart := n, s.labelled && !isNextLabel(s.rows[n-1].first(), s.rows[n].first()) || s.followsGap(n)
 	found := (isApart || s.header.cells != nil) && endsInSummary(t, isApart)
 	if !found && s.labelled {
 		reversed := &Table{Rows: slices.Clone(t.Rows), Columns: t.Columns}
@@ -136,6 +137,16 @@ func (s *sheet) dropComputedTotal(t *Table) error {
 	}
 	t.Rows = slices.Delete(t.Rows, at, at+1)
 	return s.dropTotal(s.rows[at], s.rows[at].first())
+}
+
+// isNextLabel reports whether a label goes on from another, as s10 does from s9, and D from C.
+func isNextLabel(before, label string) bool {
+	stem := strings.TrimRight(before, digits)
+	if number, err := strconv.Atoi(before[len(stem):]); err == nil {
+		next, err := strconv.Atoi(strings.TrimPrefix(label, stem))
+		return err == nil && next == number+1
+	}
+	return len(before) == 1 && len(label) == 1 && label[0] == before[0]+1
 }
 
 // endsInSummary reports whether the last row is the sum or the mean in every column, or the sum in some columns where
@@ -171,7 +182,7 @@ func endsInSummary(t *Table, isSuspect bool) bool {
 	if !isSuspect {
 		return odds >= surely && n >= fewest
 	}
-	return odds >= surely || n >= fewest && (restAreRates && odds >= likely || width > 1 && varies && (allSums || allMeans))
+	return odds >= surely || n >= fewest && (restAreRates && odds >= likely || width > 1 && varies && slices.ContainsFunc(t.Rows[n], func(x float64) bool { return x != 0 }) && (allSums || allMeans))
 }
 
 // commonUnit is the greatest number of which all are multiples, to a tolerance, by Euclid's algorithm.
