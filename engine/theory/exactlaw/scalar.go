@@ -1,6 +1,7 @@
 package exactlaw
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -162,23 +163,30 @@ func (l *level) error(s *Scalar) float64 {
 
 // enclose widens the grid, at the same spacing, on each side through which mass leaves.
 func (s *Scalar) enclose(g grid, sigma float64) (l *level, err error) {
-	for round, before := 0, math.Inf(1); ; round++ {
+	var heavy error // a grid that leaks little may still cut off much, if paths come back slowly; it is widened once more
+	for round, before, lastRatio := 0, math.Inf(1), 0.0; ; round++ {
 		if l, err = s.solveOn(g, nil); round > 1 && errors.Is(err, errCostly) {
-			return nil, errEscapes
+			return nil, cmp.Or(heavy, errEscapes)
 		} else if err != nil {
 			return nil, err
 		}
 		leak := max(l.leak[0], l.leak[1])
+		// Each round cuts the leak of a power tail by the same ratio, and that of a lighter tail by ever more.
+		ratio := leak / before
+		hopeless := round > 1 && ratio > 0.8*lastRatio && leak*ratio*ratio > tolerance.Leak
 		switch spent := round == 6 || s.work-s.earlier > ampleWork; {
 		case leak <= s.tightLeak(), spent && leak <= tolerance.Leak:
-			return l, s.weighTails(l, sigma)
-		case round == 6, s.work-s.earlier > ampleWork/5 && leak*leak*leak/(before*before) > tolerance.Leak: // power tails: two more rounds would not do
-			return nil, errEscapes
+			widened := heavy != nil
+			if heavy = s.weighTails(l, sigma); heavy == nil || widened || round == 6 {
+				return l, heavy
+			}
+		case round == 6, s.work-s.earlier > ampleWork/5 && hopeless:
+			return nil, cmp.Or(heavy, errEscapes)
 		}
-		before = leak
+		before, lastRatio = leak, ratio
 		// Sizes stay of the form 2ᵃ3ᵇ, for which the Fourier transform is fast.
 		grow := g.n / 2
-		if min(l.leak[0], l.leak[1]) > s.tightLeak() {
+		if heavy != nil || min(l.leak[0], l.leak[1]) > s.tightLeak() {
 			grow = g.n
 			g.start -= float64(grow/2) * g.step
 		} else if l.leak[0] > s.tightLeak() {

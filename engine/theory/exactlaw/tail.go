@@ -69,7 +69,8 @@ func (s *Scalar) weighTails(l *level, sigma float64) error {
 	memory := max(1, 2*s.Rate*sigma*sigma/s.stepFrom(0).variance) // the long-run variance over that of one step
 	for side, end := range []float64{l.start, l.at(l.n)} {
 		flux := max(l.leak[side]/s.relaxation(), 1e-40)
-		y, ratio, potential, barrier := math.Copysign(min(sigma, math.Abs(end)/2), end), 1.1, 0.0, 0.0
+		y, ratio, potential := math.Copysign(min(sigma, math.Abs(end)/2), end), 1.1, 0.0
+		scale := math.Abs(y) // ∫e^−Φ, up to the end of the grid
 		for from := s.stepFrom(y); potential > math.Log(tolerance.Underflow) && !from.turnsBack; ratio *= 1.01 {
 			next, inside := y*ratio, y/end < 1
 			if inside && next/end > 1 {
@@ -83,15 +84,16 @@ func (s *Scalar) weighTails(l *level, sigma float64) error {
 			rise := width * (math.Abs(y)*from.drift/from.variance + math.Abs(next)*to.drift/to.variance) / memory
 			for order := 0; order < len(s.tail) && !inside; order++ {
 				// The integrand is taken as a power of y between the two points.
-				first := 2 * flux * math.Abs(end) * math.Exp(potential-barrier) * math.Pow(math.Abs(y), float64(order+1)) / (memory * from.variance)
+				first := 2 * flux * scale * math.Exp(potential) * math.Pow(math.Abs(y), float64(order+1)) / (memory * from.variance)
 				growth := rise + float64(order+1)*width + math.Log(from.variance/to.variance)
 				if s.tail[order] += first * width * math.Exp(max(growth, 0)) / max(1, math.Abs(growth)); last && growth > -0.01*width {
 					s.tail[order] = math.Inf(1)
 				}
 			}
-			if y, from, potential = next, to, potential+rise; inside {
-				barrier = min(barrier, potential)
+			if inside {
+				scale += math.Abs(next-y) * math.Exp(max(-potential, -potential-rise)) / max(1, math.Abs(rise))
 			}
+			y, from, potential = next, to, potential+rise
 			if !(s.tail[0] <= 100*tolerance.Leak && s.tail[1] < math.Inf(1)) || math.IsNaN(potential) {
 				return errNoReturn
 			} else if last {
