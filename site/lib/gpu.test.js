@@ -50,14 +50,20 @@ function assertClose(got, want, tolerance, label) {
   assert.ok(got === want || Math.abs(got - want) <= tolerance, `${label}: got ${got}, want ${want}`);
 }
 
+/** The plain standard error, which a result withholds where a few paths carry the mean. */
+function errorOfGroups(groups = [], mean) {
+  return Math.hypot(...groups.map((group) => group - mean)) / Math.max(1, groups.length);
+}
+
 /** Holds each mean, at each checkpoint, to a part of its standard error. What has none must keep five digits. */
 function assertAgree(cpu, gpu, label, errors = 0.5) {
   assert.equal(gpu.backend, "gpu");
   assert.deepEqual([gpu.k, gpu.divergedBy], [cpu.k, cpu.divergedBy], label);
-  for (const [name, { mean, stderr }] of Object.entries(cpu.observables)) {
+  for (const [name, { mean, stderr, groupMeans }] of Object.entries(cpu.observables)) {
     for (const [i, want] of mean.entries()) {
-      const noiseless = stderr[i] <= 1e-14 * Math.abs(want);
-      const tolerance = noiseless ? 1e-5 * Math.abs(want) : errors * stderr[i];
+      const error = stderr[i] ?? errorOfGroups(groupMeans?.[i], want);
+      const noiseless = error <= 1e-14 * Math.abs(want);
+      const tolerance = noiseless ? 1e-5 * Math.abs(want) : errors * error;
       assertClose(gpu.observables[name].mean[i], want, tolerance, `${label}, ${name} at k = ${cpu.k[i]}`);
     }
   }
