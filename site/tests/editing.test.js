@@ -95,8 +95,10 @@ test("an unloaded table can be put back, and the message and the panel say so", 
   await press(page, "Put back the table in D");
   await page.waitForSelector(".fault", { hidden: true });
   assert.deepEqual((await shared(page)).set, { D: rowsFrom(5, 3) });
+  await lab.drafted(page, "5.5,1.5");
 
   await press(page, "Unload the table in D");
+  await shows(page, ".fault", "press “Put back”");
   await page.waitForFunction(() => !JSON.stringify(localStorage).includes("5.5,1.5"));
   await page.reload();
   await shows(page, ".fault", "is not loaded. Load one.");
@@ -139,6 +141,8 @@ test("a field's value does not outlive its parameter", async (t) => {
 test("Run on lasts, in links too, until the horizon's formula gives another", async (t) => {
   const text = halving.replace("state", "step alpha = 0.5\nstate").replace("steps = 20", "steps = ceil(20 / alpha)");
   const first = await visit(t, linkTo({ text }));
+  await reaches(first, 40);
+  await first.waitForSelector(".formulas .katex");
   await press(first, "Run on");
   await reaches(first, 400);
   const page = await visit(t, await lab.share(first, "Link"));

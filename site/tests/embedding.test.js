@@ -27,7 +27,10 @@ for (const [browser, options] of browsers) {
     pages["elements.html"] = hostPage(
       `<script>
         window.workers = 0;
-        Worker = class extends Worker { constructor(...args) { super(...args); workers++; } };
+        Worker = class extends Worker {
+          constructor(...args) { super(...args); workers++; }
+          terminate() { super.terminate(); workers--; } // one that is slow to abort is replaced
+        };
       </script>
       ${element}${`<monro-lab>${halving}</monro-lab>`.repeat(4)}<monro-lab set="a=1">${halving}</monro-lab>`,
     );

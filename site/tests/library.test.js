@@ -82,7 +82,7 @@ test("a panic that recurs ends in a message, and the next call works", async (t)
     globalThis.tamper = undefined;
     return [message, (await sim.step(1)).k];
   });
-  assert.match(message, /^EngineError: Monro's engine stopped: internal error in \w+: /);
+  assert.match(message, /^EngineError: internal error in \S+: .*a fault in Monro/);
   assert.deepEqual(k, [0, 1, 2, 3]);
 });
 

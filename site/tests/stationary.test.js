@@ -59,7 +59,7 @@ test("hidden theory leaves the sample alone, and a declined law says why", async
   assert.doesNotMatch(await textOf(page, ".stage"), /falls/);
   await press(page, "Stationary law");
   await press(page, "Reveal");
-  await shows(page, ".law-facts .note", "No exact law: several coordinates interact");
+  await shows(page, ".law-facts .note", "No exact law: as written, several coordinates interact");
 });
 
 test("the distances of the chain and of its twin are drawn together", async (t) => {
