@@ -52,7 +52,8 @@ for (const [browser, options] of browsers) {
       localStorage.length,
       location.hash,
     ]);
-    assert.ok(workers <= 2 * cores + 2, `${workers} workers`);
+    const [checking, deriving] = [2, 3]; // the limits in docs/javascript.md; no element here sweeps
+    assert.ok(workers <= cores + checking + deriving, `${workers} workers`);
     assert.deepEqual([stored, hash], [0, ""]);
   });
 }
