@@ -82,7 +82,7 @@ func (f outputFlags) write(data []byte) error {
 // there. Meanwhile interrupts wait, since the process would end with the file left behind.
 func withTemporary(name string, use func(*os.File) error) error {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, hangUp)
 	defer signal.Stop(signals)
 	defer deferInterrupt()()
 
@@ -96,3 +96,6 @@ func withTemporary(name string, use func(*os.File) error) error {
 	}
 	return err
 }
+
+// hangUp is SIGHUP, which package syscall does not name on every platform.
+const hangUp = syscall.Signal(1)
