@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -49,7 +50,7 @@ func (a *auditor) curves(work float64) {
 		for i, mean := range means[o.Name] {
 			c := comparison{kind: api.ClaimCurve, subject: o.Name, part: fmt.Sprintf("k = %g", exact.K[i]), predicted: curve[i]}
 			switch {
-			case !finite(curve[i]):
+			case !dense.Finite(curve[i]):
 				continue
 			case err != nil:
 				c.doubt = err.Error()
@@ -57,7 +58,7 @@ func (a *auditor) curves(work float64) {
 				c.simulation = fmt.Sprintf("%d paths to k = %g", paths, exact.K[last])
 				c.scale = max(math.Abs(curve[i]), 0.7*mean.deviation())
 				c.slack = a.rounding(o.Value, curve, i)
-				if errors := exact.Errors[o.Name]; i < len(errors) && finite(float64(errors[i])) {
+				if errors := exact.Errors[o.Name]; i < len(errors) && dense.Finite(float64(errors[i])) {
 					c.slack += 3 * float64(errors[i])
 				}
 				c.doubt = a.unseen(float64(paths) * exact.K[i])

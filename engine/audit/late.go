@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -146,7 +147,7 @@ func (r *lateRun) order(state int, rate *Rate) float64 {
 	if rate != nil {
 		gaps = append(gaps, float64(rate.Exponent)/2)
 		for _, term := range rate.Terms {
-			if !finite(float64(term.Constant)) {
+			if !dense.Finite(float64(term.Constant)) {
 				gaps = append(gaps, float64(term.Exponent-rate.Exponent))
 			}
 			if term.Source == string(api.Start) { // near 1, it all but cancels the noise's term in 1/k

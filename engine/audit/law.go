@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -62,7 +63,7 @@ func (a *auditor) ownStep(law *Stationary, state int, work float64) {
 		if err == nil {
 			c.estimate = timeAverage(values, func(y float64) float64 { return y * []float64{1, y}[i] }).interval
 		}
-		if finite(predicted) {
+		if dense.Finite(predicted) {
 			a.comparisons = append(a.comparisons, c)
 		}
 	}
@@ -126,7 +127,7 @@ func wasserstein(values []*sample, sigma float64) func(by standard) interval {
 	var counts [2][cells]float64
 	for _, look := range values {
 		for path, y := range *look {
-			if !finite(y) {
+			if !dense.Finite(y) {
 				return func(standard) interval { return unknown }
 			}
 			cell, place := locate(y)

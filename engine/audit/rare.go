@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"monro/engine/dense"
 	"monro/engine/expr"
 	"monro/engine/model"
 )
@@ -72,7 +73,7 @@ func (a *auditor) rarestOutcome() float64 {
 			point[at] = c.value
 			decade := min(int(-math.Log10(c.probability)), decades-1)
 			for j, x := range update.Eval(point, moved) {
-				if change := x - base[j]; finite(change) {
+				if change := x - base[j]; dense.Finite(change) {
 					peaks[j][decade] = max(peaks[j][decade], c.probability*change*change)
 				}
 			}

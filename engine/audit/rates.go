@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -42,7 +43,7 @@ func (r *lateRun) watchRate(subject string, rate *Rate, squaredError expr.Expr, 
 	w.terms = rate.knownTerms()
 	switch w.hasLevel = w.terms != nil; {
 	case w.hasLevel:
-	case len(rate.Terms) > 0 && finite(float64(rate.Terms[0].Exponent)):
+	case len(rate.Terms) > 0 && dense.Finite(float64(rate.Terms[0].Exponent)):
 		w.terms = []Term{{Exponent: rate.Terms[0].Exponent, Constant: 1, Logs: rate.Terms[0].Logs}}
 	default:
 		w.terms = []Term{{Constant: 1}}
@@ -65,7 +66,7 @@ func (w *watchedRate) watchVectors() {
 			scaled := w.grown(y, float64(w.Terms[noise].Exponent)/2)
 			w.variances = append(w.variances, watchedVector{u, w.means(scaled), w.means(w.model.Graph.Mul(scaled, scaled))})
 		}
-		if w.Mean != nil && len(w.Mean.Vector) == len(u.weights) && finite(floats.Sum(floatsOf(w.Mean.Vector))) {
+		if w.Mean != nil && len(w.Mean.Vector) == len(u.weights) && dense.Finite(floats.Sum(floatsOf(w.Mean.Vector))) {
 			w.biases = append(w.biases, watchedVector{direction: u, y: w.means(w.grown(y, w.Mean.Exponent))})
 		}
 	}
@@ -162,7 +163,7 @@ func (w *watchedRate) strayPart(isBias bool, allowed float64) string {
 // compareExponent tests the exponent by the slopes between the windows.
 func (w *watchedRate) compareExponent(c comparison, left, expected float64) {
 	c.kind, c.predicted, c.atLeast = api.ClaimExponent, float64(w.Exponent), w.Kind == "bound"
-	if c.atLeast && finite(c.predicted) {
+	if c.atLeast && dense.Finite(c.predicted) {
 		c.part = "at least"
 	}
 	defer func() { w.comparisons = append(w.comparisons, c) }()

@@ -44,7 +44,7 @@ func (r relaxation) factor() (factor, stderr float64) {
 	var columns [][2]sample
 	for j := range r.early {
 		early, late := *r.early[j], *r.late[j]
-		if !finite(early.mean()) || !finite(late.mean()) {
+		if !dense.Finite(early.mean()) || !dense.Finite(late.mean()) {
 			return math.Inf(1), 0
 		}
 		if n := min(len(early), mostPaths); early[:n].deviation() > 1e-10*math.Abs(early.mean()) {
@@ -66,7 +66,7 @@ func (r relaxation) factor() (factor, stderr float64) {
 	}
 	variances, axes := dense.SymmetricEigen(dense.Product(early, dense.Transpose(early)), true)
 	lagged := dense.Product(early, dense.Transpose(late))
-	if variances == nil || !finite(dense.LargestEntry(lagged)) {
+	if variances == nil || !dense.Finite(dense.LargestEntry(lagged)) {
 		return math.Inf(1), 0
 	}
 	// The regression of the late values on the early ones, along the axes on which those vary.
@@ -94,7 +94,7 @@ func eigenvalues(a [][]float64) []complex128 {
 // check is the error of a burn-in after which the paths are not stationary.
 func (r relaxation) check() error {
 	switch left, stderr := r.factor(); {
-	case !finite(left):
+	case !dense.Finite(left):
 		return errors.New("some paths diverged")
 	case left > 0.2+3*stderr || left > 0.7:
 		return errors.New("the paths do not forget their start in time")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 )
 
 // Summary is the part of a run's JSON that is compared with theory.
@@ -65,7 +66,7 @@ func (r Summary) againstCurve(name string, t *Theory) api.Remark {
 	compared, misses, missesLast := 0, 0, false
 	for i, k := range t.Exact.K {
 		at, found := slices.BinarySearch(r.K, k)
-		if !found || !finite(curve[i]) || !finite(float64(means.Mean[at])) {
+		if !found || !dense.Finite(curve[i]) || !dense.Finite(float64(means.Mean[at])) {
 			continue
 		}
 		mean, margin := float64(means.Mean[at]), r.margin(means, at, z)

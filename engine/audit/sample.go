@@ -3,6 +3,8 @@ package audit
 import (
 	"math"
 
+	"monro/engine/dense"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -141,12 +143,10 @@ func near(x, y, fraction float64) bool {
 	return math.Abs(x-y) <= fraction*max(math.Abs(x), math.Abs(y))
 }
 
-func finite(x float64) bool { return x-x == 0 }
-
 // largest is the size of the largest finite value, or 0.
 func largest(values []float64) (size float64) {
 	for _, x := range values {
-		if finite(x) {
+		if dense.Finite(x) {
 			size = max(size, math.Abs(x))
 		}
 	}

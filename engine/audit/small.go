@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"monro/engine/api"
+	"monro/engine/dense"
 	"monro/engine/expr"
 )
 
@@ -164,7 +165,7 @@ func (a *auditor) stepRange(law *Stationary, states []int) (own, rate, top float
 			rate, top = min(rate, real(value)), min(top, usual*real(value)/modulus/modulus)
 		}
 	}
-	if !(rate > 0 && finite(rate)) {
+	if !(rate > 0 && dense.Finite(rate)) {
 		return law.Alpha, 1, usual
 	}
 	return law.Alpha, rate, top
@@ -221,10 +222,10 @@ func (a *auditor) compareLimit(law *Stationary, directions []direction, stages [
 			}
 			return claimed
 		}
-		if len(bias) == len(u.weights) && finite(floats.Sum(bias)) {
+		if len(bias) == len(u.weights) && dense.Finite(floats.Sum(bias)) {
 			add(api.ClaimBias, u.name, floats.Dot(bias, u.weights), sized(floats.Norm(bias, 2)), n-1, slope)
 		}
-		if c := law.W1Constant; c != nil && finite(float64(*c)) && predicted > 0 && slices.Equal(u.weights, law.Direction) {
+		if c := law.W1Constant; c != nil && dense.Finite(float64(*c)) && predicted > 0 && slices.Equal(u.weights, law.Direction) {
 			add(api.ClaimW1Constant, u.name, float64(*c), sized(float64(*c)), n-1, func(i int) sample {
 				return edgeworth(slope(i), stages[i].cumulant(j), stages[i+1].cumulant(j), stages[i].alpha, predicted)
 			})

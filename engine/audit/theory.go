@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+
+	"monro/engine/dense"
 )
 
 // Theory is the part of theory's JSON that makes claims, or helps to size a simulation.
@@ -147,7 +149,7 @@ func (t *Theory) rateOf(observable string) *Rate {
 
 // knownTerms lists the terms that have a constant, if the leading one has.
 func (r *Rate) knownTerms() []Term {
-	unknown := func(t Term) bool { return !(t.Constant > 0 && finite(float64(t.Constant))) }
+	unknown := func(t Term) bool { return !(t.Constant > 0 && dense.Finite(float64(t.Constant))) }
 	if len(r.Terms) == 0 || unknown(r.Terms[0]) {
 		return nil
 	}
